@@ -2,6 +2,7 @@ use acutance_raster::SampleType;
 
 use crate::InstructionSet;
 use crate::cpu::convert;
+use crate::cpu::pack::pack;
 use crate::shared::pointwise::HUGE;
 
 /// Which samples are fill, and which values the others may take.
@@ -52,7 +53,7 @@ impl Levels {
 
     /// Whether `value` stands for no measurement: the declared value, NaN, or beyond ±10³⁰.
     #[inline(always)]
-    pub fn is_fill(&self, value: f32) -> bool {
+    pub(crate) fn is_fill(&self, value: f32) -> bool {
         (value == self.fill) | value.is_nan() | (value.abs() >= HUGE)
     }
 
@@ -70,24 +71,12 @@ impl Levels {
 
     /// Converts `values` to `samples`, and NaN to the fill value. Integers that have none get 0.
     pub fn pack(&self, values: &[f32], samples: &mut [u8]) {
-        convert::pack(InstructionSet::best(), self, values, samples);
-        convert::fill_gaps(InstructionSet::best(), self, values, samples);
+        pack(InstructionSet::best(), self, values, true, samples);
     }
 
     /// Whether clamping alone leaves the fill value within reach.
+    #[inline(always)]
     pub(crate) fn fill_is_in_range(&self) -> bool {
         (self.low..=self.high).contains(&self.fill)
-    }
-
-    #[inline(always)]
-    pub(crate) fn clamp(&self, value: f32) -> f32 {
-        let value = if value > self.low { value } else { self.low };
-        if value < self.high { value } else { self.high }
-    }
-
-    #[inline(always)]
-    pub(crate) fn avoid_fill(&self, value: f32) -> f32 {
-        let beside = if value < self.fill { self.fill - self.guard } else { self.fill + self.guard };
-        if (value - self.fill).abs() < self.guard { beside } else { value }
     }
 }

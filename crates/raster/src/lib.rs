@@ -39,7 +39,7 @@ pub use error::{Error, Problem, Result};
 pub use format::Format;
 pub use gdal::version as gdal_version;
 pub use geometry::{Block, Shape, Window};
-pub use sample::{Sample, SampleType};
+pub use sample::{ROUNDER, Sample, SampleType};
 pub use sidecars::Sidecars;
 pub use staged::{Existing, Staged};
 pub use strided::Coding;

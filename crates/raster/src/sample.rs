@@ -40,6 +40,7 @@ impl SampleType {
         [Self::U8, Self::I8, Self::U16, Self::I16, Self::U32, Self::I32, Self::F32, Self::F64];
 
     /// The size of one sample.
+    #[inline]
     pub const fn bytes(self) -> usize {
         with_sample!(self, T => size_of::<T>())
     }
@@ -135,13 +136,15 @@ pub trait Sample: bytemuck::Pod + Send + Sync {
     }
 }
 
-/// Rounds to a small integer type without `as`, which does not vectorise. Adding 1.5 × 2²³ leaves
-/// the integer in the low bits, and the clamp lets the compiler narrow it with one instruction.
+/// 1.5 × 2²³. Adding it to a small `f32` leaves the nearest integer in the low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+
+/// Rounds to a small integer type without `as`, which does not vectorise. The clamp lets the compiler narrow it
+/// with one instruction.
 #[inline(always)]
 fn round_small<T: Sample>(value: f32) -> i32 {
-    const SHIFT: f32 = 12_582_912.0;
     let (least, greatest) = const { T::TYPE.range() };
-    ((value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32).clamp(least as i32, greatest as i32)
+    ((value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32).clamp(least as i32, greatest as i32)
 }
 
 macro_rules! samples {

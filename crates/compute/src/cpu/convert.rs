@@ -1,28 +1,10 @@
-//! Between a raster's samples and the `f32`s that are computed on.
-
-use std::ops::Range;
+//! From a raster's samples to the `f32`s that are computed on, and its fill.
 
 use acutance_raster::{Sample, with_sample};
-use prefetch_index::prefetch_index;
 
 use super::vector::{InstructionSet, dispatch};
 use crate::Levels;
 use crate::shared::pointwise::HUGE;
-
-/// Rows between the one being fetched and the one being used: enough to cover a trip to memory.
-pub(super) const ROWS_AHEAD: usize = 3;
-const CACHE_LINE: usize = 64;
-
-pub(super) fn prefetch(bytes: &[u8], span: Range<usize>) {
-    for line in 0..=span.len() / CACHE_LINE + 1 {
-        prefetch_index(bytes, span.start + line * CACHE_LINE);
-    }
-}
-
-/// Fetches what `span` is of its row, a few rows further down.
-pub(super) fn prefetch_ahead(bytes: &[u8], span: Range<usize>, row_bytes: usize) {
-    prefetch(bytes, span.start + ROWS_AHEAD * row_bytes..span.end + ROWS_AHEAD * row_bytes);
-}
 
 /// Converts `samples`, and says whether any is fill.
 pub(crate) fn unpack(set: InstructionSet, levels: &Levels, samples: &[u8], values: &mut [f32]) -> bool {
@@ -45,25 +27,6 @@ fn unpack_as<T: Sample>(levels: Levels, samples: &[u8], values: &mut [f32]) -> b
         largest = largest.max(magnitude(*value));
     }
     nearest == 0 || (T::TYPE.is_float() && largest >= magnitude(HUGE))
-}
-
-/// Converts `values` to valid samples.
-pub(crate) fn pack(set: InstructionSet, levels: &Levels, values: &[f32], samples: &mut [u8]) {
-    with_sample!(levels.sample, T => dispatch!(set, _simd => pack_as::<T>(*levels, values, samples)));
-}
-
-#[inline(always)]
-fn pack_as<T: Sample>(levels: Levels, values: &[f32], samples: &mut [u8]) {
-    let pairs = samples.chunks_exact_mut(size_of::<T>()).zip(values);
-    if levels.fill_is_in_range() {
-        for (sample, value) in pairs {
-            sample.copy_from_slice(bytemuck::bytes_of(&T::from_f32(levels.avoid_fill(levels.clamp(*value)))));
-        }
-    } else {
-        for (sample, value) in pairs {
-            sample.copy_from_slice(bytemuck::bytes_of(&T::from_f32(levels.clamp(*value))));
-        }
-    }
 }
 
 /// Copies the samples of `input` that are fill over those of `output`.
@@ -99,18 +62,4 @@ pub(crate) fn fill(levels: &Levels, samples: &mut [u8]) {
     with_sample!(levels.sample, T => {
         samples.as_chunks_mut::<{ size_of::<T>() }>().0.fill((levels.nodata as T).to_ne_bytes());
     });
-}
-
-/// Makes `samples` fill where `gaps` are NaN.
-#[allow(clippy::unnecessary_cast)]
-pub(crate) fn fill_gaps(set: InstructionSet, levels: &Levels, gaps: &[f32], samples: &mut [u8]) {
-    with_sample!(levels.sample, T => dispatch!(set, _simd => fill_gaps_with(levels.nodata as T, gaps, samples)));
-}
-
-#[inline(always)]
-fn fill_gaps_with<T: Sample>(fill: T, gaps: &[f32], samples: &mut [u8]) {
-    for (sample, gap) in samples.chunks_exact_mut(size_of::<T>()).zip(gaps) {
-        let kept = if gap.is_nan() { fill } else { bytemuck::pod_read_unaligned(sample) };
-        sample.copy_from_slice(bytemuck::bytes_of(&kept));
-    }
 }

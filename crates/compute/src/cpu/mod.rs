@@ -1,11 +1,14 @@
 //! The steps on one CPU thread, written once for every instruction set.
 
+mod across;
 pub(crate) mod convert;
 mod fft;
 mod fusion;
 mod mend;
+pub(crate) mod pack;
 mod pixels;
 mod planes;
+mod prefetch;
 mod projection;
 mod resample;
 mod rows;

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use acutance_raster::Window;
 
-use super::convert::{self, ROWS_AHEAD, prefetch, prefetch_ahead};
+use super::convert;
 use super::mend::Mender;
+use super::pack::pack;
+use super::prefetch::{ROWS_AHEAD, prefetch, prefetch_ahead};
 use super::vector::InstructionSet;
 use crate::Plan;
 
@@ -144,7 +146,7 @@ impl<'a> Pair<'a> {
         let samples = &mut *output.rows[row - output.window.row];
         for (Side { kept, .. }, values) in self.sides.iter().flatten().zip(values) {
             let samples = &mut samples[span(self.plan, output.window, kept.clone())];
-            convert::pack(self.set, levels, &values[tiling.x.radius..][..kept.len()], samples);
+            pack(self.set, levels, &values[tiling.x.radius..][..kept.len()], false, samples);
         }
         if has_fill {
             let [from, to] =

@@ -6,7 +6,7 @@ use acutance_raster::{Sample, SampleType, with_sample};
 use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
-use super::convert::prefetch;
+use super::prefetch::prefetch;
 use super::vector::{Aligned, InstructionSet, Vector, dispatch, unroll};
 use crate::projection::{Projection, Sampling};
 use crate::shared::arithmetic::Real;

@@ -1,162 +1,178 @@
-//! The arithmetic of a fusion, on rows whose length is a whole number of vectors.
+//! The arithmetic of a fusion: a form of three terms, worked out in registers a group of vectors at a time.
 
 use fearless_simd::Simd;
 
-use super::transpose::transpose_square;
-use super::vector::{InstructionSet, LINE, Vector, dispatch, unroll};
+use super::pack::Packer;
+use super::prefetch::ROWS_AHEAD;
+use super::vector::{GROUP, Group, InstructionSet, Vector, dispatch, unroll};
+use crate::Levels;
 use crate::shared::arithmetic::Real;
 use crate::shared::form::Form;
 
-/// Sets `row` to the sum of `weights` times the rows that start `step` apart in `values`.
-pub(super) fn weighted_sum(
-    set: InstructionSet,
-    row: &mut [f32],
-    values: &[f32],
-    step: usize,
-    weights: &[f32],
-) {
-    dispatch!(set, simd => {
-        let (first, rest) = weights.split_at(weights.len().min(6));
-        add_rows::<_, true>(simd, row, values, step, first);
-        for (index, weights) in rest.chunks(6).enumerate() {
-            add_rows::<_, false>(simd, row, &values[6 * (index + 1) * step..], step, weights);
-        }
-    });
-}
-
-#[inline(always)]
-fn add_rows<S: Simd, const IS_FIRST: bool>(
-    simd: S,
-    row: &mut [f32],
-    values: &[f32],
-    step: usize,
-    weights: &[f32],
-) {
-    match weights.len() {
-        1 => add_some::<S, IS_FIRST, 1>(simd, row, values, step, weights),
-        2 => add_some::<S, IS_FIRST, 2>(simd, row, values, step, weights),
-        3 => add_some::<S, IS_FIRST, 3>(simd, row, values, step, weights),
-        4 => add_some::<S, IS_FIRST, 4>(simd, row, values, step, weights),
-        5 => add_some::<S, IS_FIRST, 5>(simd, row, values, step, weights),
-        _ => add_some::<S, IS_FIRST, 6>(simd, row, values, step, weights),
-    }
-}
-
-#[inline(always)]
-fn add_some<S: Simd, const IS_FIRST: bool, const TAPS: usize>(
-    simd: S,
-    row: &mut [f32],
-    values: &[f32],
-    step: usize,
-    weights: &[f32],
-) {
-    let lines = row.as_chunks_mut::<LINE>().0;
-    let (mut terms, mut factors) = ([&[][..]; TAPS], [Vector::splat(simd, 0.0); TAPS]);
-    unroll!(tap < TAPS => {
-        terms[tap] = &values[tap * step..].as_chunks::<LINE>().0[..lines.len()];
-        factors[tap] = Vector::splat(simd, weights[tap]);
-    });
-    for index in 0..lines.len() {
-        unroll!(part < 4 => if part * Vector::<S>::LANES < LINE {
-            let at = part * Vector::<S>::LANES;
-            let mut sum = Vector::load(simd, &lines[index], at);
-            unroll!(tap < TAPS => {
-                let term = Vector::load(simd, &terms[tap][index], at);
-                sum = if IS_FIRST && tap == 0 { factors[0].mul(term) } else { factors[tap].mul_add(term, sum) };
-            });
-            sum.store(&mut lines[index], at);
-        });
-    }
-}
-
-/// Sets `row` to `form` of three rows.
-pub(super) fn apply(set: InstructionSet, form: Form, limit: f32, row: &mut [f32], operands: [&[f32]; 3]) {
-    dispatch!(set, simd => match form {
-        Form::Copy => row.copy_from_slice(&operands[0][..row.len()]),
-        Form::MulAdd => apply_one(simd, Form::MulAdd, limit, row, operands),
-        Form::Quotient => apply_one(simd, Form::Quotient, limit, row, operands),
-        Form::Ratio => apply_one(simd, Form::Ratio, limit, row, operands),
-        Form::Clamp => apply_one(simd, Form::Clamp, limit, row, operands),
-        Form::Choose => apply_one(simd, Form::Choose, limit, row, operands),
-    });
-}
-
-#[inline(always)]
-fn apply_one<S: Simd>(simd: S, form: Form, limit: f32, row: &mut [f32], [a, b, c]: [&[f32]; 3]) {
-    let limit = Vector::splat(simd, limit);
-    let operands = a.as_chunks::<LINE>().0.iter().zip(b.as_chunks::<LINE>().0).zip(c.as_chunks::<LINE>().0);
-    for (line, ((a, b), c)) in row.as_chunks_mut::<LINE>().0.iter_mut().zip(operands) {
-        unroll!(part < 4 => if part * Vector::<S>::LANES < LINE {
-            let at = part * Vector::<S>::LANES;
-            let operands = [Vector::load(simd, a, at), Vector::load(simd, b, at), Vector::load(simd, c, at)];
-            form.apply(operands, limit).store(line, at);
-        });
-    }
-}
-
-/// Sums along rows, in which each column has weights of its own.
-pub(super) struct Across<'a> {
-    pub(super) height: usize,
-    /// For each column made, the first column read, and `taps` weights. The rows given start at the first of all.
-    pub(super) firsts: &'a [i32],
+/// An operand, from the first column of the first row that is made. Its rows are read in whole groups.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Term<'a> {
+    /// None for a constant, which is then the first of `weights`.
+    pub(super) values: &'a [f32],
+    pub(super) row_step: usize,
+    /// The weights of its sum, whose terms lie `tap_step` apart. With no taps, it is `values` as they are.
     pub(super) weights: &'a [f32],
     pub(super) taps: usize,
+    pub(super) tap_step: usize,
+    /// If each row has weights of its own, the row at which each starts to read.
+    pub(super) firsts: &'a [i32],
 }
 
-impl Across<'_> {
-    /// Makes the rows in `to` from those in `from`, each given with the step from row to row.
-    ///
-    /// A few rows at a time are turned into `columns`, a row to each lane, so that nothing is gathered.
-    pub(super) fn run(
-        &self,
-        set: InstructionSet,
-        to: (&mut [f32], usize),
-        from: (&[f32], usize),
-        columns: &mut [f32],
-    ) {
-        dispatch!(set, simd => match self.taps {
-            4 => self.run_with(simd, 4, to, from, columns),
-            taps => self.run_with(simd, taps, to, from, columns),
-        });
+/// One row of a [`Term`]. Columns are counted in 32 bits, which spares each load a test for overflow.
+#[derive(Clone, Copy)]
+enum Row<'a> {
+    Constant(f32),
+    Stored(&'a [f32]),
+    Sum { values: &'a [f32], step: u32, weights: &'a [f32] },
+}
+
+impl<'a> Term<'a> {
+    #[inline(always)]
+    fn row(&self, y: usize) -> Row<'a> {
+        let (row, weights) = match self.firsts {
+            [] => (y, 0),
+            firsts => ((firsts[y] - firsts[0]) as usize, y * self.taps),
+        };
+        match (self.values, self.taps) {
+            ([], _) => Row::Constant(self.weights[0]),
+            (values, 0) => Row::Stored(&values[row * self.row_step..]),
+            (values, taps) => Row::Sum {
+                values: &values[row * self.row_step..],
+                step: self.tap_step as u32,
+                weights: &self.weights[weights..][..taps],
+            },
+        }
+    }
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    fn at<S: Simd>(self, simd: S, col: u32) -> Group<S> {
+        match self {
+            Self::Constant(value) => [Vector::splat(simd, value); GROUP],
+            Self::Stored(values) => Vector::load_group(simd, values, col as usize),
+            // Cubic enlarging makes most of the pixels, so its loop is unrolled.
+            Self::Sum { values, step, weights: weights @ [_, _, _, _] } => {
+                sum(simd, values, col, step, weights)
+            }
+            Self::Sum { values, step, weights } => sum(simd, values, col, step, weights),
+        }
+    }
+}
+
+#[inline(always)]
+fn sum<S: Simd>(simd: S, values: &[f32], mut at: u32, step: u32, weights: &[f32]) -> Group<S> {
+    let (mut sums, weight) = (Vector::load_group(simd, values, at as usize), Vector::splat(simd, weights[0]));
+    unroll!(part < GROUP => sums[part] = weight.mul(sums[part]));
+    for weight in &weights[1..] {
+        at += step;
+        let (terms, weight) = (Vector::load_group(simd, values, at as usize), Vector::splat(simd, *weight));
+        unroll!(part < GROUP => sums[part] = weight.mul_add(terms[part], sums[part]));
+    }
+    sums
+}
+
+/// A form of three terms, over so many columns and rows.
+pub(super) struct Rows<'a> {
+    pub(super) form: Form,
+    pub(super) limit: f32,
+    pub(super) terms: [Term<'a>; 3],
+    pub(super) width: usize,
+    pub(super) height: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn of(term: Term<'a>, width: usize, height: usize) -> Self {
+        let unused = Term { weights: &[0.0], ..Term::default() };
+        Self { form: Form::Copy, limit: 0.0, terms: [term, unused, unused], width, height }
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(
+    fn at<S: Simd>(&self, simd: S, [a, b, c]: &[Row; 3], col: u32) -> Group<S> {
+        let mut made = a.at(simd, col);
+        if self.form == Form::Copy {
+            return made;
+        }
+        let (b, c, limit) = (b.at(simd, col), c.at(simd, col), Vector::splat(simd, self.limit));
+        macro_rules! one_of {
+            ($($form:ident),+) => {
+                match self.form {
+                    $(Form::$form => unroll!(part < GROUP => {
+                        made[part] = Form::$form.apply([made[part], b[part], c[part]], limit);
+                    }),)+
+                }
+            };
+        }
+        // A jump through a table costs more than this test for the commonest.
+        if self.form == Form::MulAdd {
+            unroll!(part < GROUP => made[part] = Form::MulAdd.apply([made[part], b[part], c[part]], limit));
+        } else {
+            one_of!(Copy, MulAdd, Quotient, Ratio, Clamp, Choose);
+        }
+        made
+    }
+
+    #[inline(always)]
+    fn row(&self, y: usize) -> [Row<'a>; 3] {
+        [self.terms[0].row(y), self.terms[1].row(y), self.terms[2].row(y)]
+    }
+
+    /// Makes them in `made`, `step` apart, and in whole groups.
+    pub(super) fn store(&self, set: InstructionSet, made: &mut [f32], step: usize) {
+        dispatch!(set, simd => self.store_with(simd, made, step));
+    }
+
+    #[inline(always)]
+    fn store_with<S: Simd>(&self, simd: S, made: &mut [f32], step: usize) {
+        let len = Vector::<S>::IN_GROUP;
+        for y in 0..self.height {
+            let (terms, made) = (self.row(y), &mut made[y * step..][..self.width.next_multiple_of(len)]);
+            for (made, col) in made.chunks_exact_mut(len).zip((0..).step_by(len)) {
+                let group = self.at(simd, &terms, col);
+                unroll!(part < GROUP => group[part].store(made, part * Vector::<S>::LANES));
+            }
+        }
+    }
+
+    /// Makes them as samples from column `left` of `rows`, which are fill where any of `gaps` is NaN.
+    /// Any further rows are only fetched.
+    pub(super) fn pack(
+        &self,
+        set: InstructionSet,
+        (levels, gaps): (&Levels, &[Term]),
+        rows: &mut [&mut [u8]],
+        left: usize,
+    ) {
+        dispatch!(set, simd => self.pack_with(simd, (Packer::new(simd, levels), gaps), rows, left));
+    }
+
+    #[inline(always)]
+    fn pack_with<S: Simd>(
         &self,
         simd: S,
-        taps: usize,
-        (to, to_step): (&mut [f32], usize),
-        (from, from_step): (&[f32], usize),
-        columns: &mut [f32],
+        (packer, gaps): (Packer<S>, &[Term]),
+        rows: &mut [&mut [u8]],
+        left: usize,
     ) {
-        let lanes = Vector::<S>::LANES;
-        let last = self.firsts.len() - 1;
-        let read = (self.firsts[last] - self.firsts[0]) as usize + taps;
-        let mut square = [Vector::splat(simd, 0.0); LINE];
-        for top in (0..self.height).step_by(lanes) {
-            // Spare lanes repeat the last row, and spare columns the last column.
-            let row = |lane: usize| (top + lane).min(self.height - 1);
-            for left in (0..read).step_by(lanes) {
-                unroll!(lane < 16 => if lane < lanes {
-                    square[lane] = Vector::load(simd, from, row(lane) * from_step + left);
-                });
-                transpose_square(&mut square);
-                let columns = &mut columns[left * lanes..][..lanes * lanes];
-                unroll!(lane < 16 => if lane < lanes { square[lane].store(columns, lane * lanes) });
-            }
-            for left in (0..=last).step_by(lanes) {
-                unroll!(lane < 16 => if lane < lanes {
-                    let col = (left + lane).min(last);
-                    let weights = &self.weights[col * taps..][..taps];
-                    let terms = &columns[(self.firsts[col] - self.firsts[0]) as usize * lanes..][..taps * lanes];
-                    let mut sum = Vector::splat(simd, weights[0]).mul(Vector::load(simd, terms, 0));
-                    for (weight, term) in weights.iter().zip(terms.chunks_exact(lanes)).skip(1) {
-                        sum = Vector::splat(simd, *weight).mul_add(Vector::load(simd, term, 0), sum);
-                    }
-                    square[lane] = sum;
-                });
-                transpose_square(&mut square);
-                unroll!(lane < 16 => if lane < lanes { square[lane].store(to, row(lane) * to_step + left) });
+        let (len, size) = (Vector::<S>::IN_GROUP, packer.size);
+        for y in 0..self.height {
+            let (row, later) = rows[y..].split_first_mut().expect("every row has a place");
+            let ahead = later.get(ROWS_AHEAD - 1).map_or(&[][..], |ahead| &ahead[left * size..]);
+            let (terms, samples) = (self.row(y), &mut row[left * size..][..self.width * size]);
+            let gaps = gaps.first().zip(gaps.last()).map(|(first, last)| [first.row(y), last.row(y)]);
+            for (samples, col) in samples.chunks_mut(len * size).zip((0..).step_by(len)) {
+                let (group, mut unknown) = (self.at(simd, &terms, col), None);
+                if let Some([first, last]) = gaps {
+                    let (mut either, other) = (first.at(simd, col), last.at(simd, col));
+                    unroll!(part < GROUP => either[part] = either[part].add(other[part]));
+                    unknown = Some(either);
+                }
+                packer.pack(group, unknown, samples, (ahead, col as usize * size));
             }
         }
     }

@@ -140,11 +140,18 @@ macro_rules! unroll {
 }
 pub(super) use unroll;
 
+/// Vectors that are worked on together: enough to keep the arithmetic busy, and to fill one with bytes.
+pub(super) const GROUP: usize = 4;
+pub(super) type Group<S> = [Vector<S>; GROUP];
+/// `f32`s in the widest group.
+pub(super) const WIDEST_GROUP: usize = GROUP * LINE;
+
 #[derive(Clone, Copy)]
 pub(super) struct Vector<S: Simd>(pub(super) S::f32s);
 
 impl<S: Simd> Vector<S> {
     pub(super) const LANES: usize = S::f32s::LEN;
+    pub(super) const IN_GROUP: usize = GROUP * Self::LANES;
 
     #[inline(always)]
     pub(super) fn splat(simd: S, value: f32) -> Self {
@@ -154,6 +161,13 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub(super) fn load(simd: S, values: &[f32], at: usize) -> Self {
         Self(S::f32s::from_slice(simd, &values[at..at + Self::LANES]))
+    }
+
+    #[inline(always)]
+    pub(super) fn load_group(simd: S, values: &[f32], at: usize) -> Group<S> {
+        let (values, mut group) = (&values[at..at + Self::IN_GROUP], [Self::splat(simd, 0.0); GROUP]);
+        unroll!(part < GROUP => group[part] = Self::load(simd, values, part * Self::LANES));
+        group
     }
 
     #[inline(always)]
@@ -200,7 +214,12 @@ impl<S: Simd> Real for Vector<S> {
 
     #[inline(always)]
     fn max(self, other: Self) -> Self {
-        Self(self.0.max(other.0))
+        // Only x86's instruction gives the second if either is NaN, as the other devices do.
+        if cfg!(target_arch = "x86_64") {
+            Self(self.0.max(other.0))
+        } else {
+            self.if_above(other, self, other)
+        }
     }
 
     #[inline(always)]

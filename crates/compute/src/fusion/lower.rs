@@ -24,7 +24,8 @@ struct Lowering<'a> {
 /// The schedule that makes `output` of node `result`, which is fill where any of `gaps` is NaN.
 pub(super) fn lower(nodes: &[(Node, usize)], result: usize, gaps: &[usize], output: Area) -> Schedule {
     let (areas, users) = demand(nodes, [result].iter().chain(gaps), output);
-    let schedule = Schedule { stages: Vec::new(), tail: 0, weights: Vec::new(), firsts: Vec::new() };
+    let schedule =
+        Schedule { stages: Vec::new(), by_band: 0, tail: 0, weights: Vec::new(), firsts: Vec::new() };
     let mut lowering =
         Lowering { nodes, areas, users, stage_of: vec![None; nodes.len()], tables: Vec::new(), schedule };
     for (node, (kind, _)) in nodes.iter().enumerate() {
@@ -40,7 +41,7 @@ pub(super) fn lower(nodes: &[(Node, usize)], result: usize, gaps: &[usize], outp
     }
     let mut schedule = lowering.schedule;
     schedule.stages.push(Stage { work, planes, slot: 0 });
-    move_tail_to_the_end(&mut schedule);
+    order_by_need(&mut schedule);
     share_slots(&mut schedule, output);
     schedule
 }
@@ -103,7 +104,7 @@ impl<'a> Lowering<'a> {
         let is_computed_once = self.users[node] == 1 && self.nodes[node].1 == planes;
         match &self.nodes[node].0 {
             Node::Constant(_) => self.inline(node),
-            // The CPU does these on several rows at once, and forms on one.
+            // The CPU has a loop of its own for these.
             Node::Resample { along: Along::X, resampling, .. } if !resampling.is_uniform() => {
                 self.plain(node)
             }
@@ -181,24 +182,42 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Finds the stages of [`Schedule::tail`], and puts them after the others.
-fn move_tail_to_the_end(schedule: &mut Schedule) {
+/// How much of a stage is needed at once.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Whole,
+    Plane,
+    Row,
+}
+
+/// Puts the stages of [`Schedule::by_band`] after the others, and those of [`Schedule::tail`] last.
+fn order_by_need(schedule: &mut Schedule) {
     let stages = &mut schedule.stages;
     let planes = stages[stages.len() - 1].planes;
-    let by_rows = |operand: &Operand| operand.kind != Kind::Sum(Along::X) || operand.per_place == 0;
-    let mut is_tail: Vec<_> = (stages.iter())
-        .map(|stage| {
-            matches!(stage.work, Work::Point { .. }) && stage.planes == planes && stage.reads().all(by_rows)
-        })
-        .collect();
-    assert!(is_tail[stages.len() - 1], "the result is a form, or a sum down columns");
+    let own_need = |stage: &Stage| match stage.work {
+        Work::Point { .. } if stage.planes == planes => {
+            if stage.reads().any(Operand::varies_along_rows) {
+                Need::Plane
+            } else {
+                Need::Row
+            }
+        }
+        _ => Need::Whole,
+    };
+    let mut needs: Vec<_> = stages.iter().map(own_need).collect();
+    assert!(needs[stages.len() - 1] == Need::Row, "the result is a form, or a sum down columns");
     for (index, stage) in stages.iter().enumerate().rev() {
         for operand in stage.reads() {
-            is_tail[operand.source] &= is_tail[index] && operand.kind == Kind::Plain;
+            let read = match operand.kind {
+                Kind::Mix => Need::Whole,
+                Kind::Sum(_) => Need::Plane,
+                _ => Need::Row,
+            };
+            needs[operand.source] = needs[operand.source].min(needs[index]).min(read);
         }
     }
     let mut numbered: Vec<_> = std::mem::take(stages).into_iter().enumerate().collect();
-    numbered.sort_by_key(|(index, _)| is_tail[*index]);
+    numbered.sort_by_key(|(index, _)| needs[*index]);
     let order: Vec<_> = numbered.iter().map(|(index, _)| *index).collect();
     for (_, mut stage) in numbered {
         if let Work::Point { operands, .. } = &mut stage.work {
@@ -208,7 +227,8 @@ fn move_tail_to_the_end(schedule: &mut Schedule) {
         }
         stages.push(stage);
     }
-    schedule.tail = is_tail.iter().filter(|is_tail| !**is_tail).count();
+    [schedule.by_band, schedule.tail] =
+        [Need::Plane, Need::Row].map(|from| needs.iter().filter(|need| **need < from).count());
 }
 
 /// Gives each stage the free slot that is nearest to its size, so that few are touched.
@@ -216,9 +236,12 @@ fn share_slots(schedule: &mut Schedule, output: Area) {
     let areas = schedule.areas(output);
     let mut last_use = vec![usize::MAX; areas.len()];
     for (index, stage) in schedule.stages.iter().enumerate() {
-        // The tail's stages take turns, row by row, so what they read is needed to the end.
-        let until = if index < schedule.tail { index } else { usize::MAX };
-        stage.reads().for_each(|operand| last_use[operand.source] = until);
+        for Operand { source, .. } in stage.reads() {
+            // What is read again for each band, or for each row, is needed to the end.
+            let is_read_again =
+                index >= schedule.tail || (*source < schedule.by_band && index >= schedule.by_band);
+            last_use[*source] = if is_read_again { usize::MAX } else { index };
+        }
     }
     // The size of each, and the last stage that reads what it holds.
     let mut slots: Vec<(usize, usize)> = Vec::new();

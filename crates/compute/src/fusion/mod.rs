@@ -89,7 +89,12 @@ impl Fusion {
 
     /// The area of each of `schedule`'s stages that it takes to make `window` of the output.
     pub(crate) fn areas(&self, schedule: &Schedule, window: Window) -> Vec<Area> {
-        schedule.areas(window.out_of(self.window).into())
+        schedule.areas(self.area(window))
+    }
+
+    /// Where `window` of the output lies on the formula's grid.
+    pub(crate) fn area(&self, window: Window) -> Area {
+        window.out_of(self.window).into()
     }
 
     fn bytes_for(&self, schedule: &Schedule) -> usize {

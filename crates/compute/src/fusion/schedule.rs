@@ -49,7 +49,9 @@ pub(crate) enum Kind {
 pub(crate) struct Schedule {
     /// Those that load come first, and the last makes the output.
     pub(crate) stages: Vec<Stage>,
-    /// From this one on, each row of a stage is needed only by the same row of the same plane of another.
+    /// From this one on, each plane of a stage is needed only by the same plane of another.
+    pub(crate) by_band: usize,
+    /// From this one on, each row of it is needed only by the same row, too.
     pub(crate) tail: usize,
     pub(crate) weights: Vec<f32>,
     /// The column or row at which each sum starts.
@@ -71,6 +73,11 @@ impl Stage {
 }
 
 impl Operand {
+    /// Whether each column has weights of its own.
+    pub(crate) fn varies_along_rows(&self) -> bool {
+        self.kind == Kind::Sum(Along::X) && self.per_place > 0
+    }
+
     /// Where the weights for column or row `at` of `plane` start.
     pub(crate) fn weights_at(&self, plane: usize, at: isize) -> usize {
         self.weights + plane * self.per_plane + (at - self.start) as usize * self.per_place

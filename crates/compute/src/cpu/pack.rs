@@ -1,0 +1,122 @@
+//! From the `f32`s that are computed on to valid samples.
+
+use acutance_raster::{ROUNDER, Sample, SampleType, vectorized, with_sample};
+use fearless_simd::prelude::*;
+
+use super::prefetch::prefetch_part;
+use super::vector::{GROUP, Group, InstructionSet, Vector, WIDEST_GROUP, dispatch, unroll};
+use crate::Levels;
+use crate::shared::arithmetic::Real;
+
+/// Converts `values` to valid samples, and if `keeps_gaps`, NaN to the fill value.
+pub(crate) fn pack(
+    set: InstructionSet,
+    levels: &Levels,
+    values: &[f32],
+    keeps_gaps: bool,
+    samples: &mut [u8],
+) {
+    dispatch!(set, simd => pack_with(Packer::new(simd, levels), values, keeps_gaps, samples));
+}
+
+#[inline(always)]
+fn pack_with<S: Simd>(packer: Packer<S>, values: &[f32], keeps_gaps: bool, samples: &mut [u8]) {
+    let (len, mut padded) = (Vector::<S>::IN_GROUP, [0.0; WIDEST_GROUP]);
+    for (mut values, samples) in values.chunks(len).zip(samples.chunks_mut(len * packer.size)) {
+        if values.len() < len {
+            padded[..values.len()].copy_from_slice(values);
+            values = &padded;
+        }
+        let group = Vector::load_group(packer.simd, values, 0);
+        packer.pack(group, keeps_gaps.then_some(group), samples, (&[], 0));
+    }
+}
+
+/// [`Levels`], ready for a group of vectors at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Packer<'a, S: Simd> {
+    simd: S,
+    levels: &'a Levels,
+    /// The bytes of a sample.
+    pub(super) size: usize,
+    /// The bytes of a group, for types that have no more digits than `f32`.
+    in_vectors: usize,
+    avoids_fill: bool,
+    /// What a gap becomes.
+    fill: f32,
+}
+
+impl<'a, S: Simd> Packer<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, levels: &'a Levels) -> Self {
+        let (sample, size) = (levels.sample, levels.sample.bytes());
+        let in_vectors =
+            if size <= 2 || sample == SampleType::F32 { size * Vector::<S>::IN_GROUP } else { 0 };
+        let fill = if levels.fill.is_nan() && !sample.is_float() { 0.0 } else { levels.fill };
+        Self { simd, levels, size, in_vectors, avoids_fill: levels.fill_is_in_range(), fill }
+    }
+
+    /// Converts as many of `values` as there are `samples`, and fetches as much of a row ahead, from `at`.
+    /// They are clamped and kept off the fill value, which they get only where `gaps` are NaN.
+    #[inline(always)]
+    pub(super) fn pack(
+        &self,
+        mut values: Group<S>,
+        gaps: Option<Group<S>>,
+        samples: &mut [u8],
+        (ahead, at): (&[u8], usize),
+    ) {
+        let (simd, lanes, len) = (self.simd, Vector::<S>::LANES, Vector::<S>::IN_GROUP);
+        let (low, high) = (Vector::splat(simd, self.levels.low), Vector::splat(simd, self.levels.high));
+        unroll!(part < GROUP => values[part].0 = values[part].max(low).0.min(high.0));
+        if self.avoids_fill {
+            let (fill, guard) = (Vector::splat(simd, self.fill), Vector::splat(simd, self.levels.guard));
+            unroll!(part < GROUP => {
+                let beside = fill.if_above(values[part], fill.sub(guard), fill.add(guard));
+                values[part] = guard.if_above(Vector(values[part].sub(fill).0.abs()), beside, values[part]);
+            });
+        }
+
+        if samples.len() != self.in_vectors {
+            let (mut plain, mut unknown) = ([0.0; WIDEST_GROUP], [0.0; WIDEST_GROUP]);
+            unroll!(part < GROUP => values[part].store(&mut plain, part * lanes));
+            if let Some(gaps) = gaps {
+                unroll!(part < GROUP => gaps[part].store(&mut unknown, part * lanes));
+            }
+            return pack_each(self.levels, &plain, &unknown, samples);
+        }
+        if let Some(gaps) = gaps {
+            let fill = S::f32s::splat(simd, self.fill);
+            unroll!(part < GROUP => values[part].0 = gaps[part].0.is_nan().select(fill, values[part].0));
+        }
+        if samples.len() == 4 * len {
+            prefetch_part(ahead, at, 4 * len);
+            unroll!(part < GROUP => values[part].0.to_bytes().store_slice(&mut samples[part * len..][..len]));
+            return;
+        }
+        let mut rounded = [S::u32s::splat(simd, 0); GROUP];
+        unroll!(part < GROUP => rounded[part] = (values[part].0 + ROUNDER).to_bits());
+        let halves = [rounded[0].narrow(rounded[1]), rounded[2].narrow(rounded[3])];
+        if samples.len() == 2 * len {
+            prefetch_part(ahead, at, 2 * len);
+            unroll!(half < 2 => halves[half].to_bytes().store_slice(&mut samples[half * len..][..len]));
+        } else {
+            prefetch_part(ahead, at, len);
+            halves[0].narrow(halves[1]).store_slice(&mut samples[..len]);
+        }
+    }
+}
+
+/// The end of a row, or a type that has more digits than `f32`.
+#[cold]
+#[allow(clippy::unnecessary_cast)]
+fn pack_each(levels: &Levels, values: &[f32], gaps: &[f32], samples: &mut [u8]) {
+    with_sample!(levels.sample, T => vectorized!(pack_as(levels.nodata as T, values, gaps, samples)));
+}
+
+#[inline(always)]
+fn pack_as<T: Sample>(fill: T, values: &[f32], gaps: &[f32], samples: &mut [u8]) {
+    for (sample, (value, gap)) in samples.chunks_exact_mut(size_of::<T>()).zip(values.iter().zip(gaps)) {
+        sample.copy_from_slice(bytemuck::bytes_of(&if gap.is_nan() { fill } else { T::from_f32(*value) }));
+    }
+}
