@@ -1,5 +1,6 @@
 //! Small numerical tools that the surveys share.
 
+use acutance_raster::vectorized;
 use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
 
@@ -11,7 +12,9 @@ pub(crate) fn least_squares<const N: usize>(
     start: [f64; N],
     residuals: impl Fn([f64; N]) -> Vec<Residual<N>>,
 ) -> [f64; N] {
-    struct Problem<F, const N: usize>(F, [f64; N], Vec<Residual<N>>);
+    /// With a triangular factor of the Gram matrix of the derivatives and the residuals, which has the same sums of
+    /// products in far fewer rows.
+    struct Problem<F, const N: usize>(F, [f64; N], Option<DMatrix<f64>>);
 
     impl<F: Fn([f64; N]) -> Vec<Residual<N>>, const N: usize> LeastSquaresProblem<f64, Dyn, Dyn>
         for Problem<F, N>
@@ -22,7 +25,7 @@ pub(crate) fn least_squares<const N: usize>(
 
         fn set_params(&mut self, parameters: &DVector<f64>) {
             self.1.copy_from_slice(parameters.as_slice());
-            self.2 = self.0(self.1);
+            self.2 = condensed(&self.0(self.1));
         }
 
         fn params(&self) -> DVector<f64> {
@@ -31,20 +34,39 @@ pub(crate) fn least_squares<const N: usize>(
 
         fn residuals(&self) -> Option<DVector<f64>> {
             // A step into nonsense is only a bad step.
-            Some(DVector::from_iterator(
-                self.2.len(),
-                self.2.iter().map(|(value, _)| if value.is_finite() { *value } else { 1e30 }),
-            ))
+            Some(
+                self.2
+                    .as_ref()
+                    .map_or_else(|| DVector::repeat(N + 1, 1e30), |factor| factor.column(N).into()),
+            )
         }
 
         fn jacobian(&self) -> Option<DMatrix<f64>> {
-            Some(DMatrix::from_fn(self.2.len(), N, |row, column| self.2[row].1[column]))
+            Some(self.2.as_ref()?.columns(0, N).into())
         }
     }
 
-    let first = residuals(start);
+    let first = condensed(&residuals(start));
     let solver = LevenbergMarquardt::new().with_ftol(1e-5).with_xtol(1e-6).with_patience(8);
     solver.minimize(Problem(residuals, start, first)).0.1
+}
+
+/// `R`, where `RᵀR` has the sums of the products of the derivatives and, last, the residuals. `None` unless all are finite.
+fn condensed<const N: usize>(residuals: &[Residual<N>]) -> Option<DMatrix<f64>> {
+    let (mut products, mut moments, mut squares) = ([[0.0; N]; N], [0.0; N], 0.0);
+    vectorized!(for (value, derivatives) in residuals {
+        for a in 0..N {
+            (0..N).for_each(|b| products[a][b] += derivatives[a] * derivatives[b]);
+            moments[a] += derivatives[a] * value;
+        }
+        squares += value * value;
+    });
+    let gram = DMatrix::from_fn(N + 1, N + 1, |a, b| {
+        let sum = if a.max(b) < N { products[a][b] } else { *moments.get(a.min(b)).unwrap_or(&squares) };
+        // Raised past rounding, so that a parameter that changes nothing leaves it positive.
+        if a == b { sum * (1.0 + 1e-12) + 1e-200 } else { sum }
+    });
+    Some(gram.cholesky()?.unpack().transpose()).filter(|factor| factor.sum().is_finite())
 }
 
 /// The value that `part` of `values` lie below, or NaN if there are none.

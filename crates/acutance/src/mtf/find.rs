@@ -24,6 +24,13 @@ const USED: [usize; 4] = [12, 4, 12, 4];
 const ENOUGH: usize = 16;
 /// Edges on textured ground are believed only if so many that face one way agree.
 const WITNESSES: usize = 3;
+/// Optics are never so much worse one way than another that a few edges could show it.
+const LEAST_OF_SHARPEST: f64 = 0.6;
+/// How far an edge's sharpness may lie from the optics', in tolerances. The ground softens more often than it sharpens.
+const SOFTEST: f64 = -1.0;
+const SHARPEST: f64 = 1.5;
+/// What the ground alone does to the sharpness of a good edge, as a part of it.
+const GROUND: f64 = 0.04;
 const FOUND: Standard = Standard { distinctness: DISTINCTNESS, waviness: 0.1 };
 
 /// The edges to measure, and how many others there were for each reason.
@@ -79,10 +86,11 @@ pub(super) fn find(
     let mut used = Vec::new();
     for ((edges, reference), most) in fitted.into_iter().zip(references).zip(USED) {
         let verdict = |edge: &Straight| match (sharpness(edge) - reference) / tolerance(edge) {
-            // Optics are never so much worse one way than another that a few edges could show it.
-            _ if reference < 0.6 * sharpest && edges.len() < 4 => Some(Refusal::Softer),
-            ..-1.0 => Some(Refusal::Softer),
-            1.5.. => Some(Refusal::Sharper),
+            _ if reference < LEAST_OF_SHARPEST * sharpest && edges.len() <= WITNESSES => {
+                Some(Refusal::Softer)
+            }
+            ..SOFTEST => Some(Refusal::Softer),
+            SHARPEST.. => Some(Refusal::Sharper),
             _ => None,
         };
         edges.iter().filter_map(verdict).for_each(|refusal| refuse(refusal, 1));
@@ -135,7 +143,7 @@ fn sharpness(edge: &Straight) -> f64 {
 
 /// How far an edge's sharpness may be from the optics': by its noise, and a little for the ground.
 fn tolerance(edge: &Straight) -> f64 {
-    sharpness(edge) * (0.04 + 2.0 * edge.fit.noise() / edge.fit.contrast())
+    sharpness(edge) * (GROUND + 2.0 * edge.fit.noise() / edge.fit.contrast())
 }
 
 /// The optics' sharpness. The ground can only soften an edge, so it is that of the sharper edges,

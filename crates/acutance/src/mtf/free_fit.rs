@@ -5,55 +5,29 @@
 //! sizes has a closed-form fit, and the choices are averaged by their marginal likelihood.
 
 use std::f64::consts::TAU;
-use std::sync::LazyLock;
 
-use acutance_raster::vectorized;
 use nalgebra::{DMatrix, DVector};
 
+use super::bins::Bins;
 use super::curve::{Curve, STEP};
-use super::shape::{FREQUENCIES, POWER_SPREAD, Shape, USUAL_POWER};
+use super::models::{
+    EVEN, Equations, LEVEL, LOG_SCALE, ODD, POWER, Remainder, SCALE, SHIFT, Shared, Solution, TERMS,
+};
+use super::process::{PROCESSES, RANK};
+use super::shape::{FREQUENCIES, Part, Shape, USUAL_POWER};
 use super::smooth_fit::SmoothFit;
 
-/// The even correction's correlation lengths in cycles per pixel, its sizes, and the powers of
-/// the smooth MTF that it is scaled by.
-const LENGTHS: [f64; 3] = [0.15, 0.3, 0.6];
+/// The even correction's sizes, and the powers of the smooth MTF that it is scaled by.
 const SIZES: [f64; 6] = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0];
 const ENVELOPES: [f64; 2] = [0.5, 1.0];
 /// The odd correction's sizes, each with what it costs in nats.
 const ODD_SIZES: [(f64, f64); 3] = [(1e-6, 0.0), (0.03, 3.0), (0.3, 3.0)];
-/// Functions that each process is made of.
-const RANK: usize = 22;
-
-/// The model's terms: the level, the scale, a shift, the smooth MTF's two parameters, and the processes.
-const SCALE: usize = 1;
-const SHIFT: usize = 2;
-const POWER: usize = 4;
-const EVEN: usize = 5;
-const ODD: usize = EVEN + RANK;
-const TERMS: usize = ODD + RANK;
-
-/// For each length, functions whose sum with normal weights is a Matérn-5/2 process that is 0 at 0.
-static PROCESSES: LazyLock<[DMatrix<f64>; 3]> = LazyLock::new(|| LENGTHS.map(process));
-
-/// Factors the covariance by Cholesky's method, taking the greatest remaining variance first.
-fn process(length: f64) -> DMatrix<f64> {
-    let matern = |steps: usize| {
-        let r = 5f64.sqrt() * steps as f64 * STEP / length;
-        (1.0 + r + r * r / 3.0) * (-r).exp()
-    };
-    let matern: Vec<_> = (0..FREQUENCIES).map(matern).collect();
-    let covariance = |a: usize, b: usize| matern[a.abs_diff(b)] - matern[a] * matern[b];
-    let mut functions = DMatrix::<f64>::zeros(FREQUENCIES, RANK);
-    for rank in 0..RANK {
-        let left = |a: usize, b: usize| covariance(a, b) - functions.row(a).dot(&functions.row(b));
-        // Little is passed at high frequencies, so few functions are spent there.
-        let pivot = crate::numeric::best(0..FREQUENCIES, |at| left(*at, *at) * (-0.06 * *at as f64).exp())
-            .unwrap_or(0);
-        let function = DVector::from_fn(FREQUENCIES, |at, _| left(at, pivot)) / left(pivot, pivot).sqrt();
-        functions.set_column(rank, &function);
-    }
-    functions
-}
+/// About how many degrees of freedom a generous model takes from the noise.
+const ABSORBED: f64 = 20.0;
+/// No noise is taken to be less than this, squared, of the target's contrast.
+const LEAST_VARIANCE: f64 = 1e-8;
+/// Models that are less likely than this, beside the likeliest, are left out.
+const LEAST_WEIGHT: f64 = 0.02;
 
 /// A transfer function and its uncertainty.
 pub(super) struct FreeFit {
@@ -66,54 +40,19 @@ pub(super) struct FreeFit {
     pub(super) noise: f64,
 }
 
-/// What the smooth fit left over, in units of its scale, gathered into bins far finer than anything the MTF passes.
-struct Bins {
-    across: Vec<f64>,
-    /// The root of each bin's count, and its mean value times that.
-    weights: DVector<f64>,
-    values: DVector<f64>,
-    /// The sum of squares of the samples about their bins' means.
-    scatter: f64,
-}
-
-impl Bins {
-    fn new(fit: &SmoothFit) -> Self {
-        let key = |across: f64| (24.0 * across.clamp(-4.0, 4.0) + 4.0 * across).floor() as i64;
-        let mut samples: Vec<_> = fit
-            .samples
-            .iter()
-            .zip(&fit.misfits)
-            .map(|(sample, [misfit, _])| (key(sample.across), sample.across, misfit / fit.scale))
-            .collect();
-        samples.sort_by_key(|sample| sample.0);
-        let (mut across, mut weights, mut values, mut scatter) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
-        for bin in samples.chunk_by(|a, b| a.0 == b.0) {
-            let count = bin.len() as f64;
-            let value = bin.iter().map(|sample| sample.2).sum::<f64>() / count;
-            across.push(bin.iter().map(|sample| sample.1).sum::<f64>() / count);
-            weights.push(count.sqrt());
-            values.push(count.sqrt() * value);
-            scatter += bin.iter().map(|sample| (sample.2 - value).powi(2)).sum::<f64>();
-        }
-        Self { across, weights: weights.into(), values: values.into(), scatter }
-    }
-}
-
-/// The models that share their terms, and differ only in the processes' sizes.
+/// The models that share their terms.
 struct Family {
     /// What each term adds to the even part of the transfer function.
     even: DMatrix<f64>,
-    /// The normal equations.
-    gram: DMatrix<f64>,
-    moments: DVector<f64>,
+    equations: Equations,
 }
 
-/// One model, solved.
-struct Solution {
+/// The models of one family that share the odd process's size, and what that size costs.
+struct Group<'a> {
     family: usize,
-    terms: DVector<f64>,
-    precision: nalgebra::Cholesky<f64, nalgebra::Dyn>,
-    evidence: f64,
+    cost: f64,
+    remainder: Remainder<'a>,
+    solutions: Vec<Solution>,
 }
 
 fn scaled_rows(mut matrix: DMatrix<f64>, factors: &DVector<f64>) -> DMatrix<f64> {
@@ -121,84 +60,69 @@ fn scaled_rows(mut matrix: DMatrix<f64>, factors: &DVector<f64>) -> DMatrix<f64>
     matrix
 }
 
-/// The inverse of a factored matrix. The library's own takes four times as long, not knowing half of it to be zeros.
-fn covariance(precision: &nalgebra::Cholesky<f64, nalgebra::Dyn>) -> DMatrix<f64> {
-    let (factor, mut inverse) = (precision.l_dirty().as_slice(), DMatrix::<f64>::identity(TERMS, TERMS));
-    vectorized!(for (first, column) in inverse.as_mut_slice().chunks_exact_mut(TERMS).enumerate() {
-        for (at, factors) in factor.chunks_exact(TERMS).enumerate().skip(first) {
-            column[at] /= factors[at];
-            let known = column[at];
-            column[at + 1..]
-                .iter_mut()
-                .zip(&factors[at + 1..])
-                .for_each(|(value, factor)| *value -= known * factor);
+/// The families, and what each term adds to the odd part of the transfer function in all of them.
+fn families(fit: &SmoothFit, bins: &Bins) -> (Vec<Family>, DMatrix<f64>) {
+    let [smooth, by_scale, by_power] = fit.mtf.sampled();
+    let [even_profiles, odd_profiles] = [Part::Even, Part::Odd]
+        .map(|part| scaled_rows(fit.shape.profiles(part, &bins.across), &bins.weights));
+    let envelopes = ENVELOPES.map(|power| smooth.map(|mtf| mtf.powf(power)));
+
+    let [mut even, mut odd] = [(); 2].map(|()| DMatrix::zeros(FREQUENCIES, TERMS));
+    odd.set_column(SHIFT, &DVector::from_fn(FREQUENCIES, |at, _| TAU * at as f64 * STEP * smooth[at]));
+    odd.columns_mut(ODD, RANK).copy_from(&scaled_rows(PROCESSES[0].clone(), &envelopes[0]));
+    let mut design = (&odd_profiles * odd.columns(0, EVEN)).resize_horizontally(TERMS, 0.0);
+    design.set_column(LEVEL, &bins.weights);
+    for (term, function) in [(SCALE, &smooth), (LOG_SCALE, &by_scale), (POWER, &by_power)] {
+        even.set_column(term, function);
+        design.set_column(term, &(&even_profiles * function));
+    }
+    let mut gram = design.transpose() * &design;
+    let family = |functions: DMatrix<f64>| {
+        design.columns_mut(EVEN, RANK).copy_from(&(&even_profiles * &functions));
+        even.columns_mut(EVEN, RANK).copy_from(&functions);
+        let own = design.transpose() * design.columns(EVEN, RANK);
+        gram.columns_mut(EVEN, RANK).copy_from(&own);
+        gram.rows_mut(EVEN, RANK).tr_copy_from(&own);
+        Family {
+            even: even.clone(),
+            equations: Equations { gram: gram.clone(), moments: design.tr_mul(&bins.values) },
         }
-    });
-    inverse.transpose() * inverse
+    };
+    let all = PROCESSES
+        .iter()
+        .flat_map(|process| envelopes.iter().map(|envelope| scaled_rows(process.clone(), envelope)));
+    (all.map(family).collect(), odd)
 }
 
 impl FreeFit {
     /// `None` if the samples cannot settle even the smooth model.
     pub(super) fn new(fit: &SmoothFit) -> Option<Self> {
-        let (bins, [smooth, by_scale, by_power]) = (Bins::new(fit), fit.mtf.sampled());
-        let [even_profiles, odd_profiles] =
-            fit.shape.profiles(&bins.across).map(|profiles| scaled_rows(profiles, &bins.weights));
-        let enveloped = |process: &DMatrix<f64>, power: f64| {
-            scaled_rows(process.clone(), &smooth.map(|mtf| mtf.powf(power)))
-        };
-
-        let mut odd = DMatrix::zeros(FREQUENCIES, TERMS);
-        odd.set_column(SHIFT, &DVector::from_fn(FREQUENCIES, |at, _| TAU * at as f64 * STEP * smooth[at]));
-        odd.columns_mut(ODD, RANK).copy_from(&enveloped(&PROCESSES[0], 0.5));
-        let mut design = &odd_profiles * &odd;
-        design.set_column(0, &bins.weights);
-        let mut even = DMatrix::zeros(FREQUENCIES, TERMS);
-        for (term, function) in [(SCALE, &smooth), (POWER - 1, &by_scale), (POWER, &by_power)] {
-            even.set_column(term, function);
-            design.set_column(term, &(&even_profiles * function));
-        }
-        let left = &bins.values;
-        let families = PROCESSES.iter().flat_map(|process| ENVELOPES.map(|power| enveloped(process, power)));
-        let families: Vec<_> = families
-            .map(|functions| {
-                design.columns_mut(EVEN, RANK).copy_from(&(&even_profiles * &functions));
-                even.columns_mut(EVEN, RANK).copy_from(&functions);
-                let transposed = design.transpose();
-                Family { even: even.clone(), gram: &transposed * &design, moments: transposed * left }
-            })
-            .collect();
-
-        let solve = |family: usize, size: f64, (odd_size, cost): (f64, f64), variance: f64| {
-            let spread = |term| match term {
-                POWER => POWER_SPREAD,
-                EVEN..ODD => size,
-                ODD.. => odd_size,
-                _ => 10.0,
-            };
-            let Family { gram, moments, .. } = &families[family];
-            let (mut precision, mut moments) = (gram / variance, moments / variance);
-            (0..TERMS).for_each(|term| precision[(term, term)] += spread(term).powi(-2));
-            moments[POWER] += (USUAL_POWER - fit.mtf.power) / POWER_SPREAD.powi(2);
-            let precision = precision.cholesky()?;
-            let terms = precision.solve(&moments);
-            let volume = precision.ln_determinant() / 2.0 + RANK as f64 * (size * odd_size).ln();
-            Some(Solution { family, evidence: terms.dot(&moments) / 2.0 - volume - cost, terms, precision })
-        };
+        let bins = Bins::new(fit);
+        let (families, odd) = families(fit, &bins);
+        let first @ Equations { gram, moments } = &families[0].equations;
+        let shared =
+            |variance: f64, odd_size| Shared::new(first, variance, odd_size, USUAL_POWER - fit.mtf.power);
 
         // The noise is what a generous model leaves, allowing for what that model absorbs.
-        let least_variance = 1e-8;
-        let generous = solve(0, 1.0, ODD_SIZES[2], (fit.noise() / fit.scale).powi(2).max(least_variance))?;
-        let Family { gram, moments, .. } = &families[0];
-        let misfit = bins.scatter + left.norm_squared() - 2.0 * generous.terms.dot(moments)
-            + generous.terms.dot(&(gram * &generous.terms));
-        let variance = (misfit / (fit.samples.len() as f64 - 20.0).max(4.0)).max(least_variance);
+        let generous = shared((fit.noise() / fit.scale).powi(2).max(LEAST_VARIANCE), ODD_SIZES[2].0)?;
+        let generous = generous.remainder(first);
+        let terms = generous.terms(&generous.solve(1.0)?);
+        let misfit = bins.scatter + bins.values.norm_squared() - 2.0 * terms.dot(moments)
+            + terms.dot(&(gram * &terms));
+        let variance = (misfit / (fit.samples.len() as f64 - ABSORBED).max(4.0)).max(LEAST_VARIANCE);
 
-        let choices = (0..families.len())
-            .flat_map(|family| SIZES.iter().flat_map(move |size| ODD_SIZES.map(|odd| (family, *size, odd))));
-        let solutions: Vec<_> =
-            choices.filter_map(|(family, size, odd)| solve(family, size, odd, variance)).collect();
+        let by_odd_size = ODD_SIZES.map(|(size, cost)| Some((shared(variance, size)?, cost)));
+        let mut groups = Vec::new();
+        for (family, Family { equations, .. }) in families.iter().enumerate() {
+            for (shared, cost) in by_odd_size.iter().flatten() {
+                let remainder = shared.remainder(equations);
+                let solutions = SIZES.iter().filter_map(|size| remainder.solve(*size)).collect();
+                groups.push(Group { family, cost: *cost, remainder, solutions });
+            }
+        }
+        let [smooth, ..] = fit.mtf.sampled();
         let mut averaged =
-            Self::average(&families, &odd, &solutions, &smooth, variance.sqrt() * fit.scale.abs())?;
+            Self::average(&families, &odd, &groups, &smooth, variance.sqrt() * fit.scale.abs())?;
         let redundancy = fit.redundancy();
         averaged.covariance *= redundancy;
         averaged.odd_variance *= redundancy;
@@ -209,42 +133,56 @@ impl FreeFit {
     fn average(
         families: &[Family],
         odd: &DMatrix<f64>,
-        solutions: &[Solution],
+        groups: &[Group],
         smooth: &DVector<f64>,
         noise: f64,
     ) -> Option<Self> {
-        let greatest = solutions.iter().map(|solution| solution.evidence).reduce(f64::max)?;
+        let evidences =
+            || groups.iter().flat_map(|group| group.solutions.iter().map(|one| one.evidence - group.cost));
+        let greatest = evidences().reduce(f64::max)?;
         let weight =
-            |solution: &Solution| Some((solution.evidence - greatest).exp()).filter(|weight| *weight > 0.02);
-        let total: f64 = solutions.iter().filter_map(weight).sum();
+            |evidence: f64| Some((evidence - greatest).exp()).filter(|weight| *weight > LEAST_WEIGHT);
+        let total: f64 = evidences().filter_map(weight).sum();
 
         let (mut mean, mut square) = (DVector::zeros(FREQUENCIES), DMatrix::zeros(FREQUENCIES, FREQUENCIES));
         let (mut all_terms, mut all_squares) = (DVector::zeros(TERMS), DMatrix::zeros(TERMS, TERMS));
-        for (index, family) in families.iter().enumerate() {
+        // The MTF is the fitted transfer function over its value at 0, so the scale is no part of it, nor is a shift.
+        let even_terms: Vec<_> = [LOG_SCALE, POWER].into_iter().chain(EVEN..TERMS).collect();
+        for groups in groups.chunk_by(|a, b| a.family == b.family) {
             let (mut terms, mut squares) = (DVector::zeros(TERMS), DMatrix::zeros(TERMS, TERMS));
-            for (solution, weight) in solutions
-                .iter()
-                .filter(|solution| solution.family == index)
-                .filter_map(|solution| Some((solution, weight(solution)?)))
-            {
-                // The MTF is the fitted transfer function over its value at 0, and a shift is no part of it.
-                let scale = 1.0 + solution.terms[SCALE];
-                terms += &solution.terms * (weight / total / scale);
-                squares += (covariance(&solution.precision) + &solution.terms * solution.terms.transpose())
-                    * (weight / total / scale / scale);
+            for Group { cost, remainder, solutions, .. } in groups {
+                let mut weighted = Vec::new();
+                for (solution, weight) in
+                    solutions.iter().filter_map(|one| Some((one, weight(one.evidence - cost)?)))
+                {
+                    let own = remainder.terms(solution);
+                    let (share, scale) = (weight / total, 1.0 + own[SCALE]);
+                    terms.axpy(share / scale, &own, 1.0);
+                    squares.ger(share / scale / scale, &own, &own, 1.0);
+                    weighted.push((share / scale / scale, solution));
+                }
+                if !weighted.is_empty() {
+                    squares += remainder.covariance(weighted.into_iter());
+                }
             }
-            if squares[(0, 0)] > 0.0 {
-                let even = family.even.columns_range(SHIFT..ODD);
-                mean += even * terms.rows_range(SHIFT..ODD);
-                square += even * squares.view_range(SHIFT..ODD, SHIFT..ODD) * even.transpose();
+            if squares[(LEVEL, LEVEL)] > 0.0 {
+                let even = families[groups[0].family].even.select_columns(&even_terms);
+                mean += &even * terms.select_rows(&even_terms);
+                square.gemm(
+                    1.0,
+                    &(&even * squares.select_rows(&even_terms).select_columns(&even_terms)),
+                    &even.transpose(),
+                    1.0,
+                );
                 (all_terms, all_squares) = (all_terms + terms, all_squares + squares);
             }
         }
         // The odd process can mimic a shift, so the two are taken together.
         let odd_mean = odd * &all_terms;
         let odd_square = (odd * all_squares).component_mul(odd).column_sum();
+        square.ger(-1.0, &mean, &mean, 1.0);
         let fit = Self {
-            covariance: square - &mean * mean.transpose(),
+            covariance: square,
             even: smooth + mean,
             odd_variance: odd_square - odd_mean.component_mul(&odd_mean),
             odd: odd_mean,
@@ -266,20 +204,23 @@ impl FreeFit {
         })
     }
 
-    /// The response to `shape` at `distances`, and its uncertainty.
+    /// The response to `shape` at `distances`, which lie symmetrically about 0, and its uncertainty.
     pub(super) fn response(&self, shape: Shape, distances: &[f64]) -> [Vec<f64>; 2] {
-        let [even, odd] = shape.profiles(distances);
+        let [even, odd] = [Part::Even, Part::Odd].map(|part| shape.profiles(part, distances));
         // The odd profile of an edge is measured from its middle; far away it should vanish instead.
         let values = &even * &self.even + &odd * &self.odd;
         let offset = if shape == Shape::Edge {
-            0.5 - (shape.profiles(&[-20.0])[1].row(0) * &self.odd)[0]
+            0.5 - (shape.profiles(Part::Odd, &[-20.0]).row(0) * &self.odd)[0]
         } else {
             0.0
         };
-        let variances = (&even * &self.covariance).component_mul(&even).column_sum();
+        let half = even.rows(0, distances.len().div_ceil(2));
+        let variances = (half * &self.covariance).component_mul(&half).column_sum();
         [
             values.iter().map(|value| value + offset).collect(),
-            variances.iter().map(|variance| variance.max(0.0).sqrt()).collect(),
+            (0..distances.len())
+                .map(|at| variances[at.min(distances.len() - 1 - at)].max(0.0).sqrt())
+                .collect(),
         ]
     }
 }

@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::Refusal;
 use super::shape::{FARTHEST, Shape};
 use crate::chip::{Chip, gradient};
-use crate::numeric::{best, mean, mean_and_deviation, quantile};
+use crate::numeric::{best, mean_and_deviation, quantile};
+
+/// Just under half a pixel, so that a slope of one in two is on the grid despite rounding.
+const WIDEST_GAP: f64 = 0.48;
 
 /// A straight line through a chip.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +50,8 @@ pub(super) fn course(chip: &Chip, shape: Shape) -> Result<Course, Refusal> {
         let rows = [y - 1, y, y + 1].map(|y| [x - 1, x, x + 1].map(|x| chip.values[y * width + x]));
         ([x as f64, y as f64], gradient(rows).map(f64::from))
     };
-    let slopes: Vec<_> = inner.map(slope).filter(|(_, [x, y])| !(x + y).is_nan()).collect();
+    let mut slopes = Vec::with_capacity(chip.values.len());
+    inner.map(slope).filter(|(_, [x, y])| !(x + y).is_nan()).for_each(|slope| slopes.push(slope));
     if slopes.len() < 64 {
         return Err(Refusal::TooSmall);
     }
@@ -70,9 +74,9 @@ pub(super) fn course(chip: &Chip, shape: Shape) -> Result<Course, Refusal> {
     };
     let (coordinates, middle) = (course.coordinates(), width + height);
     let mut profile = vec![0.0; 2 * middle];
-    signal.iter().for_each(|(place, value)| {
-        profile[(coordinates(*place)[0] + middle as f64).round() as usize] += value
-    });
+    signal
+        .iter()
+        .for_each(|(place, value)| profile[(coordinates(*place)[0] + middle as f64 + 0.5) as usize] += value);
     let peak =
         best(1..2 * middle - 1, |at| profile[at - 1..=at + 1].iter().sum::<f64>().abs() + profile[*at].abs())
             .ok_or(Refusal::Faint)?;
@@ -109,26 +113,33 @@ impl Sides {
     /// anything that stands out by more than that, such as a second edge.
     pub(super) fn of(chip: &Chip, course: Course, margin: f64, trim: Option<f64>) -> Result<Self, Refusal> {
         let coordinates = course.coordinates();
-        let [before, after] = [-1.0, 1.0].map(|sign| {
-            let side: Vec<_> = chip
-                .pixels()
-                .map(|(place, value)| (sign * coordinates(place)[0], value))
-                .filter(|(across, _)| *across > margin)
-                .collect();
+        let mut sides = [(); 2].map(|()| Vec::with_capacity(chip.values.len() / 2));
+        chip.pixels().for_each(|(place, value)| {
+            let across = coordinates(place)[0];
+            if across.abs() > margin {
+                sides[usize::from(across > 0.0)].push((across.abs(), value));
+            }
+        });
+        let [before, after] = sides.map(|side| {
             let between = |from: f64, to: f64| {
                 side.iter().filter(move |(across, _)| (from..to).contains(across)).map(|(_, value)| *value)
             };
             let mut end = FARTHEST;
             if let Some(trim) = trim {
                 let (level, roughness) = mean_and_deviation(between(margin, margin + 2.0));
-                let stands_out = |from: &f64| {
-                    mean(between(*from, from + 1.0).map(|value| (value - level).powi(2))).sqrt()
-                        > trim.max(4.0 * roughness)
-                };
-                end = (2..FARTHEST as usize)
-                    .map(|step| margin + step as f64)
-                    .find(stands_out)
-                    .map_or(end, |from| end.min(from - 2.0));
+                // The count and the squares of the pixels in each step outwards.
+                let mut steps = [[0.0; 2]; FARTHEST as usize];
+                for (across, value) in &side {
+                    if let Some([count, squares]) = steps.get_mut((across - margin) as usize) {
+                        (*count, *squares) = (*count + 1.0, *squares + (value - level).powi(2));
+                    }
+                }
+                let stands_out =
+                    |[count, squares]: &[f64; 2]| (squares / count).sqrt() > trim.max(4.0 * roughness);
+                end = steps[2..]
+                    .iter()
+                    .position(stands_out)
+                    .map_or(end, |clear| end.min(margin + clear as f64));
             }
             (end, between(margin, end).count(), mean_and_deviation(between(margin, end)))
         });
@@ -174,5 +185,5 @@ pub(super) fn is_on_grid(chip: &Chip, course: Course) -> bool {
     let mut near: Vec<_> =
         chip.pixels().map(|(place, _)| coordinates(place)[0]).filter(|across| across.abs() < 1.5).collect();
     near.sort_by(f64::total_cmp);
-    near.len() < 8 || near.windows(2).any(|pair| pair[1] - pair[0] > 0.48)
+    near.len() < 8 || near.windows(2).any(|pair| pair[1] - pair[0] > WIDEST_GAP)
 }

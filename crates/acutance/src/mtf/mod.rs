@@ -20,14 +20,17 @@
 //! # Ok::<(), acutance::Error>(())
 //! ```
 
+mod bins;
 mod combine;
 mod curve;
 mod file;
 mod find;
 mod free_fit;
 mod locate;
+mod models;
 mod plane;
 mod point;
+mod process;
 mod refusal;
 mod scan;
 mod shape;

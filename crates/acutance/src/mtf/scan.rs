@@ -1,6 +1,8 @@
 //! Looking through a part of a scene for edges, quickly.
 
-use acutance_raster::Window;
+use std::ops::Range;
+
+use acutance_raster::{Window, vectorized};
 
 use super::Refusal;
 use super::locate::{self, Sides};
@@ -16,6 +18,11 @@ pub(super) const SIDES: [usize; 2] = [24, 16];
 pub(super) const OVERLAP: usize = 24;
 /// The least contrast of an edge that nobody vouches for, over its rougher side's deviation.
 pub(super) const DISTINCTNESS: f64 = 16.0;
+/// The share of a square's gradient that must point one way.
+const LEAST_COHERENCE: f32 = 0.88;
+/// A square's summed gradient, squared, over its energy: about 50 pixels across a sharp edge, 0 across a line or
+/// stripes, and 256 on a ramp.
+const STEPPED: Range<f32> = 24.0..170.0;
 
 /// A window that looks as if it holds a good edge.
 #[derive(Clone, Debug)]
@@ -32,22 +39,24 @@ type Sums = [f32; 5];
 fn cells(chip: &Chip) -> Vec<Vec<Sums>> {
     let (width, inner) = (chip.window.width, chip.window.width.saturating_sub(2) / CELL * CELL);
     let row_of_cells = |top: usize| {
-        let mut columns = [(); 5].map(|()| vec![0.0f32; inner]);
-        let [sum_x, sum_y, sum_xx, sum_yy, sum_xy] = columns.each_mut().map(|sums| &mut sums[..inner]);
-        for y in top..top + CELL {
-            let [above, level, below] = [y, y + 1, y + 2].map(|y| &chip.values[y * width..][..inner + 2]);
-            for x in 0..inner {
-                let three = |row: &[f32]| [row[x], row[x + 1], row[x + 2]];
-                let [gx, gy] = gradient([three(above), three(level), three(below)]);
-                (sum_x[x], sum_y[x]) = (sum_x[x] + gx, sum_y[x] + gy);
-                (sum_xx[x], sum_yy[x], sum_xy[x]) =
-                    (sum_xx[x] + gx * gx, sum_yy[x] + gy * gy, sum_xy[x] + gx * gy);
+        vectorized!({
+            let mut columns = [(); 5].map(|()| vec![0.0f32; inner]);
+            let [sum_x, sum_y, sum_xx, sum_yy, sum_xy] = columns.each_mut().map(|sums| &mut sums[..inner]);
+            for y in top..top + CELL {
+                let [above, level, below] = [y, y + 1, y + 2].map(|y| &chip.values[y * width..][..inner + 2]);
+                for x in 0..inner {
+                    let three = |row: &[f32]| [row[x], row[x + 1], row[x + 2]];
+                    let [gx, gy] = gradient([three(above), three(level), three(below)]);
+                    (sum_x[x], sum_y[x]) = (sum_x[x] + gx, sum_y[x] + gy);
+                    (sum_xx[x], sum_yy[x], sum_xy[x]) =
+                        (sum_xx[x] + gx * gx, sum_yy[x] + gy * gy, sum_xy[x] + gx * gy);
+                }
             }
-        }
-        (0..inner)
-            .step_by(CELL)
-            .map(|left| columns.each_ref().map(|sums| sums[left..left + CELL].iter().sum()))
-            .collect()
+            (0..inner)
+                .step_by(CELL)
+                .map(|left| columns.each_ref().map(|sums| sums[left..left + CELL].iter().sum()))
+                .collect()
+        })
     };
     (0..chip.window.height.saturating_sub(2) / CELL).map(|row| row_of_cells(row * CELL)).collect()
 }
@@ -55,10 +64,9 @@ fn cells(chip: &Chip) -> Vec<Vec<Sums>> {
 /// The share of a square's gradient that points one way, if that is most of it and makes one step.
 fn coherence([x, y, xx, yy, xy]: Sums) -> Option<f32> {
     let energy = xx + yy;
-    let coherence = ((xx - yy) / energy).hypot(2.0 * xy / energy);
-    // In pixels: about 50 across a sharp edge, 0 across a line or stripes, and 256 on a ramp.
+    let coherence = (((xx - yy) / energy).powi(2) + (2.0 * xy / energy).powi(2)).sqrt();
     let stepped = (x * x + y * y) / energy;
-    (coherence > 0.88 && (24.0..170.0).contains(&stepped)).then_some(coherence)
+    (coherence > LEAST_COHERENCE && STEPPED.contains(&stepped)).then_some(coherence)
 }
 
 /// The edges whose middles are in `part` of the raster. `chip` covers that and [`OVERLAP`] around it.

@@ -3,7 +3,6 @@
 use std::f64::consts::{PI, TAU};
 
 use nalgebra::{DMatrix, DVector};
-use num_complex::Complex64;
 
 use super::curve::STEP;
 
@@ -24,32 +23,48 @@ pub(super) enum Shape {
     Line(f64),
 }
 
+/// A transfer function's real part is even, and its imaginary part odd.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Even,
+    Odd,
+}
+
 impl Shape {
-    /// The matrices that take the even and the odd part of a transfer function to the profile at `distances`.
-    pub(super) fn profiles(self, distances: &[f64]) -> [DMatrix<f64>; 2] {
-        let turns: Vec<_> = distances.iter().map(|distance| Complex64::cis(TAU * STEP * distance)).collect();
-        let mut waves = vec![Complex64::ONE; distances.len()];
-        let [mut even, mut odd] = [(); 2].map(|()| DMatrix::zeros(distances.len(), FREQUENCIES));
-        for index in 0..FREQUENCIES {
+    /// The matrix that takes one part of a transfer function to the profile at `distances`.
+    pub(super) fn profiles(self, part: Part, distances: &[f64]) -> DMatrix<f64> {
+        let (sines, cosines): (Vec<_>, Vec<_>) =
+            distances.iter().map(|distance| (TAU * STEP * distance).sin_cos()).unzip();
+        let (mut re, mut im) = (vec![1.0; distances.len()], vec![0.0; distances.len()]);
+        let mut profiles = Vec::with_capacity(FREQUENCIES * distances.len());
+        profiles.extend(distances.iter().map(|distance| match (self, part) {
+            (_, Part::Odd) => 0.0,
+            (Self::Edge, _) => STEP * distance,
+            (Self::Line(_), _) => STEP,
+        }));
+        for index in 1..FREQUENCIES {
             let f = index as f64 * STEP;
             let weight = match self {
                 Self::Edge => STEP / (PI * f),
-                Self::Line(width) if f * width > 0.0 => {
-                    2.0 * STEP * (PI * f * width).sin() / (PI * f * width)
-                }
+                Self::Line(width) if width > 0.0 => 2.0 * STEP * (PI * f * width).sin() / (PI * f * width),
                 Self::Line(_) => 2.0 * STEP,
             };
-            for (row, (wave, turn)) in waves.iter_mut().zip(&turns).enumerate() {
-                [even[(row, index)], odd[(row, index)]] = match (self, index) {
-                    (Self::Edge, 0) => [STEP * distances[row], 0.0],
-                    (Self::Edge, _) => [weight * wave.im, weight * (1.0 - wave.re)],
-                    (Self::Line(_), 0) => [STEP, 0.0],
-                    (Self::Line(_), _) => [weight * wave.re, weight * wave.im],
-                };
-                *wave *= turn;
+            for ((re, im), (sin, cos)) in re.iter_mut().zip(&mut im).zip(sines.iter().zip(&cosines)) {
+                (*re, *im) = (*re * cos - *im * sin, *re * sin + *im * cos);
             }
+            let (constant, factor, wave) = match (self, part) {
+                (Self::Edge, Part::Even) | (Self::Line(_), Part::Odd) => (0.0, weight, &im),
+                (Self::Edge, Part::Odd) => (weight, -weight, &re),
+                (Self::Line(_), Part::Even) => (0.0, weight, &re),
+            };
+            profiles.extend(wave.iter().map(|wave| constant + factor * wave));
         }
-        [even, odd]
+        DMatrix::from_vec(distances.len(), FREQUENCIES, profiles)
+    }
+
+    /// What the even part's profile is multiplied by on the other side of the target.
+    pub(super) fn parity(self) -> f64 {
+        if self == Self::Edge { -1.0 } else { 1.0 }
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::DVector;
+use acutance_raster::vectorized;
+use nalgebra::DMatrix;
 
-use super::shape::{POWER_SPREAD, Shape, Smooth, USUAL_POWER};
+use super::curve::STEP;
+use super::shape::{POWER_SPREAD, Part, Shape, Smooth, USUAL_POWER};
 use crate::numeric::{best, least_squares, mean};
 
 /// A pixel, placed relative to a target's course.
@@ -35,14 +37,52 @@ pub(super) struct SmoothFit {
 /// Profiles are tabulated this many times a pixel, and interpolated.
 const PER_PIXEL: f64 = 6.0;
 
-/// The Catmull-Rom curve through `table` at `index`, and its slope.
-fn cubic(table: &DVector<f64>, index: f64) -> [f64; 2] {
-    let index = index.clamp(1.0, table.len() as f64 - 2.001);
-    let (first, t) = (index as usize - 1, index.fract());
-    let [a, b, c, d] = [0, 1, 2, 3].map(|at| table[first + at]);
-    let (linear, square, cube) =
-        ((c - a) / 2.0, a - 2.5 * b + 2.0 * c - d / 2.0, (d - a) / 2.0 + 1.5 * (b - c));
-    [b + t * (linear + t * (square + t * cube)), linear + t * (2.0 * square + 3.0 * t * cube)]
+/// A smooth MTF's profile, and its derivatives by the MTF's two parameters, from one step before the target outwards.
+struct Table {
+    /// The fourth of each only fills a vector.
+    rows: Vec<[f64; 4]>,
+    parity: f64,
+}
+
+impl Table {
+    fn new(shape: Shape, profiles: &DMatrix<f64>, mtf: Smooth) -> Self {
+        #[inline(always)]
+        fn add(rows: &mut [[f64; 4]], profile: &[f64], [a, b, c]: [f64; 3]) {
+            for (row, height) in rows.iter_mut().zip(profile) {
+                row.iter_mut().zip([a, b, c, 0.0]).for_each(|(sum, gain)| *sum += gain * height);
+            }
+        }
+        let mut rows = vec![[0.0; 4]; profiles.nrows()];
+        for (index, profile) in profiles.as_slice().chunks(rows.len()).enumerate() {
+            let gains = mtf.at(index as f64 * STEP);
+            vectorized!(add(&mut rows, profile, gains));
+        }
+        Self { rows, parity: shape.parity() }
+    }
+
+    /// The Catmull-Rom curves through them at `distance`, and the first one's slope.
+    fn at(&self, distance: f64) -> ([f64; 3], f64) {
+        let index = (distance.abs() * PER_PIXEL).min(self.rows.len() as f64 - 3.001);
+        let (first, t) = (index as usize, index - (index as usize) as f64);
+        let [a, b, c, d] = self.rows[first..].first_chunk().expect("the table goes on past the farthest");
+        let terms = |at: usize| {
+            [
+                (c[at] - a[at]) / 2.0,
+                a[at] - 2.5 * b[at] + 2.0 * c[at] - d[at] / 2.0,
+                (d[at] - a[at]) / 2.0 + 1.5 * (b[at] - c[at]),
+            ]
+        };
+        let (sign, slope_sign) = if distance < 0.0 { (self.parity, -self.parity) } else { (1.0, 1.0) };
+        let height = |at: usize| {
+            let [linear, square, cube] = terms(at);
+            sign * (b[at] + t * (linear + t * (square + t * cube)))
+        };
+        let [linear, square, cube] = terms(0);
+        (
+            [height(0), height(1), height(2)],
+            slope_sign * PER_PIXEL * (linear + t * (2.0 * square + 3.0 * t * cube)),
+        )
+    }
 }
 
 fn is_lengthless(samples: &[Sample]) -> bool {
@@ -54,8 +94,8 @@ impl SmoothFit {
     pub(super) fn new(shape: Shape, mut samples: Vec<Sample>, [level, scale]: [f64; 2], noise: f64) -> Self {
         let reach = samples.iter().map(|sample| sample.across.abs()).fold(0.0, f64::max).ceil() + 2.0;
         let distances: Vec<_> =
-            (0..=(2.0 * reach * PER_PIXEL) as usize).map(|index| index as f64 / PER_PIXEL - reach).collect();
-        let [profiles, _] = shape.profiles(&distances);
+            (-1..=(reach * PER_PIXEL) as i32).map(|index| f64::from(index) / PER_PIXEL).collect();
+        let profiles = shape.profiles(Part::Even, &distances);
         let noise = noise.max(1e-4 * scale.abs());
 
         // A point's sums have no length, and turning them would only stretch them.
@@ -63,13 +103,12 @@ impl SmoothFit {
 
         // Level and scale are in units of the first scale, so that all parameters are of a size.
         let residuals = |[shift, turn, offset, gain, log_scale, power]: [f64; 6]| {
-            let tables = Smooth { log_scale, power }.sampled().map(|mtf| &profiles * mtf);
-            let (sin, cos) = turn.sin_cos();
+            let table = Table::new(shape, &profiles, Smooth { log_scale, power });
+            let ((sin, cos), per_noise) = (turn.sin_cos(), 1.0 / noise);
             let residual = |sample: &Sample| {
-                let index = (sample.across * cos + sample.along * sin - shift + reach) * PER_PIXEL;
-                let [[height, slope], [by_scale, _], [by_power, _]] =
-                    tables.each_ref().map(|table| cubic(table, index));
-                let slope = gain * slope * PER_PIXEL;
+                let ([height, by_scale, by_power], slope) =
+                    table.at(sample.across * cos + sample.along * sin - shift);
+                let slope = gain * slope;
                 let derivatives = [
                     -slope,
                     slope * (sample.along * cos - sample.across * sin),
@@ -79,8 +118,8 @@ impl SmoothFit {
                     gain * by_power,
                 ];
                 (
-                    (level + scale * (offset + gain * height) - sample.value) / noise,
-                    derivatives.map(|derivative| derivative * scale / noise),
+                    (level + scale * (offset + gain * height) - sample.value) * per_noise,
+                    derivatives.map(|derivative| derivative * scale * per_noise),
                 )
             };
             let priors = [

@@ -42,9 +42,8 @@ impl Straight {
         let margin = if let Shape::Line(width) = shape { MARGIN + width / 2.0 } else { MARGIN };
         let [low, high] = [0.02, 0.98].map(|part| quantile(chip.pixels().map(|(_, value)| value), part));
         // A very soft edge is still rising where its sides should begin, and looks like a second feature.
-        let sides =
-            [1.0, 2.0, 4.0].map(|times| Sides::of(chip, course, times * margin, Some(0.15 * (high - low))));
-        let sides = sides.into_iter().reduce(Result::or).expect("there are three")?;
+        let sides = |times: f64| Sides::of(chip, course, times * margin, Some(0.15 * (high - low)));
+        let sides = sides(1.0).or_else(|_| sides(2.0)).or_else(|_| sides(4.0))?;
 
         let coordinates = course.coordinates();
         let sample = |(place, value)| {
