@@ -37,6 +37,14 @@ impl Grid {
         y.rem_euclid(self.height as isize) as usize * self.width + x.rem_euclid(self.width as isize) as usize
     }
 
+    /// Sets a bin of the spectrum of something real, and its conjugate at the opposite frequency.
+    #[inline]
+    pub fn set_with_mirror(&mut self, x: usize, y: usize, value: Complex64) {
+        let opposite = |at: usize, length: usize| if at == 0 { 0 } else { length - at };
+        self.values[opposite(y, self.height) * self.width + opposite(x, self.width)] = value.conj();
+        self.values[y * self.width + x] = value;
+    }
+
     /// The spectrum, unscaled.
     pub fn forward(self) -> Self {
         self.transformed(FftDirection::Forward)
@@ -55,12 +63,7 @@ impl Grid {
         let (along_x, along_y) = (planned(self.width, direction), planned(self.height, direction));
         let mut scratch =
             vec![Complex64::ZERO; along_x.get_inplace_scratch_len().max(along_y.get_inplace_scratch_len())];
-        // Most rows of a padded kernel are empty.
-        for row in
-            self.values.chunks_mut(self.width).filter(|row| row.iter().any(|value| *value != Complex64::ZERO))
-        {
-            along_x.process_with_scratch(row, &mut scratch);
-        }
+        along_x.process_with_scratch(&mut self.values, &mut scratch);
         let mut columns = vec![Complex64::ZERO; COLUMNS * self.height];
         for first in (0..self.width).step_by(COLUMNS) {
             let group = first..self.width.min(first + COLUMNS);
@@ -82,7 +85,7 @@ impl Grid {
     }
 }
 
-fn planned(length: usize, direction: FftDirection) -> Arc<dyn Fft<f64>> {
+pub(crate) fn planned(length: usize, direction: FftDirection) -> Arc<dyn Fft<f64>> {
     static PLANNER: LazyLock<Mutex<FftPlanner<f64>>> = LazyLock::new(|| Mutex::new(FftPlanner::new()));
     PLANNER.lock().unwrap().plan_fft(length, direction)
 }

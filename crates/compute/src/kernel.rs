@@ -1,9 +1,15 @@
+use num_complex::Complex64;
+use rustfft::FftDirection;
 use serde::{Deserialize, Serialize};
 
-use crate::fourier::Grid;
+use crate::fourier::{Grid, planned};
 use crate::program::Taps;
 use crate::shared::launch::SHORT_RADIUS;
 use crate::tiling::Axis;
+
+/// What `f32` cannot tell from nothing, in the sum of a kernel's misfits and in one tap.
+const SEPARABLE_WITHIN: f64 = 1e-5;
+const NEGLIGIBLE_TAP: f64 = 1e-8;
 
 /// The taps of a convolution, centred on the pixel that they make.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,18 +71,41 @@ impl Kernel {
             .zip(&self.taps)
             .map(|((x, y), tap)| (tap - factor(0, x) * factor(1, y)).abs())
             .sum();
-        (misfit < 1e-5)
-            .then(|| factors.map(|factor| factor.map(|tap| if tap.abs() < 1e-8 { 0.0 } else { tap as f32 })))
+        (misfit < SEPARABLE_WITHIN).then(|| {
+            factors.map(|factor| factor.map(|tap| if tap.abs() < NEGLIGIBLE_TAP { 0.0 } else { tap as f32 }))
+        })
     }
 
     /// The kernel's response at the frequencies of a `width` × `height` transform.
     pub fn response(&self, width: usize, height: usize) -> Grid {
         let mut grid = Grid::zeros(width, height);
-        for ((x, y), tap) in offsets(self.radius).zip(&self.taps) {
-            let index = grid.index(x, y);
-            grid.values[index].re += tap;
+        self.for_columns(width, height, |x, column| {
+            column.iter().enumerate().for_each(|(y, gain)| grid.set_with_mirror(x, y, *gain));
+        });
+        grid
+    }
+
+    /// Gives `take` each column of that response up to the middle one. The rest mirror them, since the taps are real.
+    pub fn for_columns(&self, width: usize, height: usize, mut take: impl FnMut(usize, &[Complex64])) {
+        let y = self.radius[1] as isize;
+        let mut rows = Grid::zeros(width, 2 * self.radius[1] + 1);
+        for ((col, row), tap) in offsets(self.radius).zip(&self.taps) {
+            let index = rows.index(col, row + y);
+            rows.values[index].re += tap;
         }
-        grid.forward()
+        planned(width, FftDirection::Forward).process(&mut rows.values);
+        let (down, mut column) = (planned(height, FftDirection::Forward), Grid::zeros(1, height));
+        let mut scratch = vec![Complex64::ZERO; down.get_inplace_scratch_len()];
+        let places: Vec<_> = (-y..=y).map(|row| column.index(0, row)).collect();
+        for x in 0..=width / 2 {
+            column.values.fill(Complex64::ZERO);
+            places
+                .iter()
+                .zip(rows.values.chunks(width))
+                .for_each(|(place, row)| column.values[*place] += row[x]);
+            down.process_with_scratch(&mut column.values, &mut scratch);
+            take(x, &column.values);
+        }
     }
 }
 

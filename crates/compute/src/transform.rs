@@ -31,7 +31,8 @@ pub(crate) fn bin(length: usize, position: usize) -> usize {
 /// A kernel's response on a tile, with the inverse transform's scale folded in.
 #[derive(Debug)]
 pub(crate) struct Response {
-    width: usize,
+    tiling: Tiling,
+    /// The columns up to the middle one, one after another.
     gains: Vec<Complex32>,
     /// A symmetric kernel has no phase, which halves the table and the multiplications.
     pub(crate) is_real: bool,
@@ -41,20 +42,26 @@ pub(crate) struct Response {
 
 impl Response {
     pub(crate) fn new(kernel: &Kernel, tiling: Tiling) -> Self {
-        let exact = kernel.response(tiling.x.length, tiling.y.length).values;
-        let scale = 1.0 / tiling.area() as f64;
-        Self {
-            width: tiling.x.length,
-            on_cpu: Default::default(),
-            is_real: exact.iter().all(|gain| gain.im.abs() < 1e-9),
-            gains: exact
-                .iter()
-                .map(|gain| Complex32::new((gain.re * scale) as f32, (gain.im * scale) as f32))
-                .collect(),
-        }
+        /// Far more than rounding leaves of no phase, and far less than `f32` shows.
+        const REAL_WITHIN: f64 = 1e-9;
+        let (width, height, scale) = (tiling.x.length, tiling.y.length, 1.0 / tiling.area() as f64);
+        let (mut gains, mut is_real) = (Vec::with_capacity((width / 2 + 1) * height), true);
+        kernel.for_columns(width, height, |_, column| {
+            is_real &= column.iter().fold(true, |is_real, gain| is_real & (gain.im.abs() < REAL_WITHIN));
+            gains.extend(
+                column.iter().map(|gain| Complex32::new((gain.re * scale) as f32, (gain.im * scale) as f32)),
+            );
+        });
+        Self { tiling, gains, is_real, on_cpu: Default::default() }
     }
 
+    #[inline]
     pub(crate) fn at(&self, x_bin: usize, y_bin: usize) -> Complex32 {
-        self.gains[y_bin * self.width + x_bin]
+        let (width, height) = (self.tiling.x.length, self.tiling.y.length);
+        match x_bin <= width / 2 {
+            true => self.gains[x_bin * height + y_bin],
+            // Lengths are powers of two.
+            false => self.gains[(width - x_bin) * height + ((height - y_bin) & (height - 1))].conj(),
+        }
     }
 }

@@ -67,16 +67,21 @@ pub(super) struct Bin {
     pub(super) laplacian: f64,
 }
 
-/// The bins of the grid that `blur` is on.
+/// The bins of the grid that `blur` is on, row after row.
 pub(super) fn bins(blur: &Grid) -> impl Iterator<Item = Bin> {
+    (0..blur.height).flat_map(|y| (0..blur.width).map(move |x| [x, y])).map(bin_of(blur))
+}
+
+/// Gives the bin of that grid at a column and row.
+pub(super) fn bin_of(blur: &Grid) -> impl Fn([usize; 2]) -> Bin {
     let along = |length| {
         frequencies(length).into_iter().map(|f| (f * f, 4.0 * (PI * f).sin().powi(2))).collect::<Vec<_>>()
     };
     let (along_x, along_y) = (along(blur.width), along(blur.height));
-    blur.values.iter().enumerate().map(move |(at, value)| {
-        let (x, y) = (along_x[at % blur.width], along_y[at / blur.width]);
-        Bin { blur: *value, frequency: (x.0 + y.0).sqrt(), laplacian: x.1 + y.1 }
-    })
+    move |[col, row]| {
+        let (x, y) = (along_x[col], along_y[row]);
+        Bin { blur: blur.values[row * blur.width + col], frequency: (x.0 + y.0).sqrt(), laplacian: x.1 + y.1 }
+    }
 }
 
 /// The Wiener gain `(1 + k) H* / (|H|² + k)`, scaled so that flat areas keep their brightness.

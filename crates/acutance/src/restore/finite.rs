@@ -6,15 +6,14 @@ use acutance_compute::fourier::{Grid, offset};
 use acutance_compute::{Axis, Kernel};
 use num_complex::Complex64;
 
-use super::filters::{Bin, bins};
-use crate::numeric::mean;
+use super::filters::{Bin, bin_of};
 use crate::{Blur, Error, Result};
 
 /// The radii that are tried.
 const RADII: [usize; 14] = [8, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, Axis::LONGEST_RADIUS];
 
-/// The blur, the filter, its taps and the cut's response, and the input's power.
-const BYTES_PER_BIN: usize = 5 * size_of::<Complex64>();
+/// The taps; and over half of the grid, the filter, the input's power and a cut's rows.
+const BYTES_PER_BIN: usize = 3 * size_of::<Complex64>();
 
 /// A filter's gain at any frequency.
 pub(super) type Gain<'a> = &'a dyn Fn(Bin) -> Complex64;
@@ -30,12 +29,8 @@ pub(super) enum Tolerance<'a> {
 
 /// On WorldView-2 and Landsat 8 scenes, this overstates a cut's error by 1.6 to 2.6 times.
 fn typical_power(bin: Bin) -> f64 {
-    (bin.frequency.powi(2) + 1.0 / 4096.0).powf(-1.3)
+    ((bin.frequency.powi(2) + 1.0 / 4096.0) as f32).powf(-1.3).into()
 }
-
-/// The radius that may use up so many times of that margin. The tails of ordinary optics fall so slowly from there
-/// that more radius costs much time for little accuracy. A shorter cut with that error has too large a worst pixel.
-const LENIENT: (usize, f64) = (20, 1.5);
 
 /// Cuts filters of one blur.
 #[derive(Clone, Copy)]
@@ -65,7 +60,7 @@ impl Cutter<'_> {
             if needed > memory {
                 return Err(acutance_compute::Error::memory(needed).into());
             }
-            let exact = Exact::new(&blur.transfer(size[0], size[1]), gain, tolerance);
+            let exact = Exact::new(blur.transfer(size[0], size[1]), gain, tolerance);
             while (0..2).all(|axis| grid_for(RADII[rungs[axis]]) <= size[axis]) {
                 let radius = rungs.map(|rung| RADII[rung]);
                 let worse = usize::from(exact.tail(1, radius[1]) > exact.tail(0, radius[0]));
@@ -89,38 +84,46 @@ impl Cutter<'_> {
 
 /// A filter, and an input to judge it on, on one grid.
 struct Exact {
-    response: Grid,
     taps: Grid,
     /// The kernel's energy in each column and in each row.
     energy: [Vec<f64>; 2],
-    power: Vec<f64>,
+    /// The filter's gain and the input's power, in each column up to the middle one. The rest mirror them.
+    columns: Vec<(Complex64, f64)>,
     allowed: f64,
-    is_typical: bool,
 }
 
 impl Exact {
-    fn new(blur: &Grid, gain: Gain, tolerance: Tolerance) -> Self {
-        let response = Grid { values: bins(blur).map(gain).collect(), ..*blur };
-        let taps = response.clone().inverse();
-        let mut energy = [vec![0.0; blur.width], vec![0.0; blur.height]];
-        for (y, row) in taps.values.chunks(blur.width).enumerate() {
-            for (x, tap) in row.iter().enumerate() {
-                energy[0][x] += tap.re * tap.re;
-                energy[1][y] += tap.re * tap.re;
-            }
-        }
-        let (power, allowed): (Vec<_>, _) = match tolerance {
-            Tolerance::Typical => (bins(blur).map(typical_power).collect(), None),
-            Tolerance::Within(allowed, power) => (bins(blur).map(power).collect(), Some(allowed)),
+    fn new(blur: Grid, gain: Gain, tolerance: Tolerance) -> Self {
+        let Grid { width, height, .. } = blur;
+        let (power, allowed): (&dyn Fn(Bin) -> f64, _) = match tolerance {
+            Tolerance::Typical => (&typical_power, None),
+            Tolerance::Within(allowed, power) => (power, Some(allowed)),
         };
-        Self {
-            response,
-            taps,
-            energy,
-            is_typical: allowed.is_none(),
-            allowed: allowed.unwrap_or_else(|| 1e-6 * mean(power.iter().copied())),
-            power,
+        let half = (0..=width / 2).flat_map(|x| (0..height).map(move |y| [x, y]));
+        let (bin, mut columns) = (bin_of(&blur), Vec::with_capacity((width / 2 + 1) * height));
+        half.clone().map(&bin).for_each(|bin| columns.push((gain(bin), power(bin))));
+        drop(bin);
+
+        let mut response = blur;
+        half.zip(&columns).for_each(|([x, y], (gain, _))| response.set_with_mirror(x, y, *gain));
+        let taps = response.inverse();
+        let mut energy = [vec![0.0; width], vec![0.0; height]];
+        for (y, row) in taps.values.chunks(width).enumerate() {
+            energy[0].iter_mut().zip(row).for_each(|(sum, tap)| *sum += tap.re * tap.re);
+            energy[1][y] = row.iter().map(|tap| tap.re * tap.re).sum();
         }
+        let mut exact = Self { taps, energy, columns, allowed: 0.0 };
+        let total = |(x, column): (usize, &[(Complex64, f64)])| {
+            exact.share(x) * column.iter().map(|bin| bin.1).sum::<f64>()
+        };
+        exact.allowed = allowed
+            .unwrap_or_else(|| 1e-6 * exact.columns.chunks(height).enumerate().map(total).sum::<f64>());
+        exact
+    }
+
+    /// What a bin of column `x` counts for in a mean over the whole grid.
+    fn share(&self, x: usize) -> f64 {
+        (if x == 0 || 2 * x == self.taps.width { 1.0 } else { 2.0 }) / self.taps.values.len() as f64
     }
 
     /// The kernel's energy beyond `radius` along one axis.
@@ -138,26 +141,23 @@ impl Exact {
         let tap = |x: isize, y: isize| {
             self.taps.values[self.taps.index(x, y)].re * taper_x[x.unsigned_abs()] * taper_y[y.unsigned_abs()]
         };
-        Kernel::from_fn(radius, tap).with_sum(self.response.values[0].re)
+        Kernel::from_fn(radius, tap).with_sum(self.columns[0].0.re)
     }
 
     fn cut_within_tolerance(&self, radius: [usize; 2]) -> Option<Kernel> {
-        let Grid { width, height, .. } = self.response;
-        let allowed =
-            self.allowed * if self.is_typical && radius == [LENIENT.0; 2] { LENIENT.1.powi(2) } else { 1.0 };
+        let Grid { width, height, .. } = self.taps;
         // An input is nowhere much weaker than at Nyquist, so most radii fail with no transform.
-        let weakest = 0.75 * self.power[width / 2].min(self.power[height / 2 * width]);
-        if (self.tail(0, radius[0]) + self.tail(1, radius[1])) * weakest > allowed {
+        let weakest = 0.75 * self.columns[width / 2 * height].1.min(self.columns[height / 2].1);
+        if (self.tail(0, radius[0]) + self.tail(1, radius[1])) * weakest > self.allowed {
             return None;
         }
-        let kernel = self.cut(radius);
-        let errors = kernel
-            .response(width, height)
-            .values
-            .into_iter()
-            .zip(&self.response.values)
-            .map(|(achieved, wanted)| (achieved - wanted).norm_sqr());
-        (mean(errors.zip(&self.power).map(|(error, power)| error * power)) <= allowed).then_some(kernel)
+        let (kernel, mut error) = (self.cut(radius), 0.0);
+        kernel.for_columns(width, height, |x, achieved| {
+            let bins = achieved.iter().zip(&self.columns[x * height..]);
+            error += self.share(x)
+                * bins.map(|(achieved, (wanted, power))| (achieved - wanted).norm_sqr() * power).sum::<f64>();
+        });
+        (error <= self.allowed).then_some(kernel)
     }
 }
 

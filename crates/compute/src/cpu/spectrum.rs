@@ -21,11 +21,10 @@ impl Gains {
         let y_bins: Vec<_> = (0..height).map(|y| transform::bin(height, y)).collect();
         let mut values = Aligned::zeros(parts * width * height);
         for (strip, values) in values.chunks_mut(parts * lanes * height).enumerate() {
-            let x_bins: Vec<_> =
-                (0..lanes).map(|lane| transform::bin(width, fft::position(lanes, strip, lane))).collect();
-            for (y_bin, values) in y_bins.iter().zip(values.chunks_mut(parts * lanes)) {
-                for (lane, x_bin) in x_bins.iter().enumerate() {
-                    let gain = response.at(*x_bin, *y_bin);
+            for lane in 0..lanes {
+                let x_bin = transform::bin(width, fft::position(lanes, strip, lane));
+                for (y_bin, values) in y_bins.iter().zip(values.chunks_exact_mut(parts * lanes)) {
+                    let gain = response.at(x_bin, *y_bin);
                     values[lane] = gain.re;
                     if !response.is_real {
                         values[lanes + lane] = gain.im;
@@ -80,7 +79,7 @@ impl Spectrum {
     /// Multiplies the tiles' spectra by `response`, once all the rows are in.
     pub(super) fn apply(&mut self, response: &Response) {
         let make = || Gains::new(response, self.tiling, self.lanes);
-        let Gains(gains) = response.on_cpu[self.lanes / 8].get_or_init(make);
+        let Gains(gains) = response.on_cpu[(self.lanes / 4).ilog2() as usize].get_or_init(make);
         let pitch = fft::pitch(self.lanes);
         for (index, gains) in gains.chunks(gains.len() / (self.stride / pitch)).enumerate() {
             let (strip, scratch) = (&mut self.strips[index * pitch..], &mut *self.scratch);
