@@ -31,6 +31,11 @@ impl Chip {
         all.filter(|(_, value)| !value.is_nan())
     }
 
+    /// Some hundreds of its valid pixels, from all over it.
+    pub(crate) fn few(&self) -> impl Iterator<Item = f32> {
+        self.values.iter().copied().step_by(self.values.len() / 512 + 1).filter(|value| !value.is_nan())
+    }
+
     /// The part that `window` of the raster covers.
     pub(crate) fn crop(&self, window: Window) -> Self {
         let window = window.clipped_to(&self.window);

@@ -1,5 +1,6 @@
 //! A raster being surveyed, and reading it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use acutance_compute::{Engine, Levels};
@@ -83,8 +84,14 @@ impl<'a> Scene<'a> {
             false => (self.source, floats.levels),
         };
         let sample = source.shape().sample;
-        let mut pixels = vec![0; block.samples() * sample.bytes()];
-        source.read(&block, &mut pixels)?;
+        let (block, pixels) = match self.source.in_memory().filter(|_| !self.source.has_mask()) {
+            Some(whole) => (self.shape().block(), whole.into()),
+            None => {
+                let mut pixels = vec![0; block.samples() * sample.bytes()];
+                source.read(&block, &mut pixels)?;
+                (block, pixels.into())
+            }
+        };
         Ok(Excerpt { source: self.source, sample, levels, block, pixels })
     }
 }
@@ -95,7 +102,7 @@ pub(crate) struct Excerpt<'a> {
     sample: SampleType,
     levels: Levels,
     block: Block,
-    pixels: Vec<u8>,
+    pixels: Cow<'a, [u8]>,
 }
 
 impl Excerpt<'_> {

@@ -67,21 +67,25 @@ impl Window {
     }
 
     /// The columns covered.
+    #[inline]
     pub fn cols(&self) -> Range<usize> {
         self.col..self.col + self.width
     }
 
     /// The rows covered.
+    #[inline]
     pub fn rows(&self) -> Range<usize> {
         self.row..self.row + self.height
     }
 
     /// The number of pixels covered.
+    #[inline]
     pub fn area(&self) -> usize {
         self.width * self.height
     }
 
     /// The part that `other` covers too.
+    #[inline]
     pub fn clipped_to(&self, other: &Self) -> Self {
         let shared = |a: Range<usize>, b: Range<usize>| a.start.max(b.start)..a.end.min(b.end);
         Self::spanning(shared(self.cols(), other.cols()), shared(self.rows(), other.rows()))
@@ -113,6 +117,7 @@ impl Window {
     }
 
     /// Where the raster's pixel (`col`, `row`) comes among this window's, row after row.
+    #[inline]
     pub fn index(&self, col: usize, row: usize) -> usize {
         (row - self.row) * self.width + (col - self.col)
     }
@@ -177,11 +182,13 @@ impl Block {
     }
 
     /// Where a sample of the raster comes among this block's, band after band.
+    #[inline]
     pub fn index(&self, band: usize, col: usize, row: usize) -> usize {
         (band - self.bands.start) * self.window.area() + self.window.index(col, row)
     }
 
     /// The part that `other` covers too.
+    #[inline]
     pub fn clipped_to(&self, other: &Self) -> Self {
         Self {
             window: self.window.clipped_to(&other.window),

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use super::aligned::Survey;
 use super::images::{Images, by_band};
 use super::sharpness::{USUAL_ROUGHNESS, band_roughness, roughness, sharpening, softening, softness};
-use super::survey::Sample;
 use crate::chip::NEIGHBOURS;
 use crate::moments::{Moments, slope, solved};
 use crate::numeric::{mean, quantile};
@@ -23,8 +22,6 @@ use crate::{Chip, parallel};
 
 /// The range of a band's ratio to the pan, over its usual value.
 const RATIOS: [f64; 2] = [0.1, 4.0];
-/// Detail of the scene's mean power, times this, counts as much as the ratio does.
-const DOUBT: f64 = 1.0;
 /// The steepest gain, over the one that takes a band to black where the pan is at its darkest.
 const STEEPEST: f64 = 1.1;
 /// What the pan leaves unexplained is colour up to this many times its roughness, and beyond that noise or aliasing.
@@ -54,10 +51,9 @@ pub(super) struct Adaptive {
     darkest: Option<f64>,
 }
 
-/// The value that a thousandth of the pixels of `chips` lie below, judged by a few of them.
-fn darkest<'a>(chips: impl Iterator<Item = &'a Chip>) -> f64 {
-    let values = chips.flat_map(|chip| chip.values.iter().step_by(chip.values.len() / 512 + 1));
-    quantile(values.filter(|value| !value.is_nan()).map(|value| f64::from(*value)), 0.001)
+/// The value that a thousandth of `pixels` lie below.
+fn darkest(pixels: impl Iterator<Item = f32>) -> f64 {
+    quantile(pixels.map(f64::from), 0.001)
 }
 
 impl Adaptive {
@@ -71,7 +67,7 @@ impl Adaptive {
         // Reflectance can dip a little below 0. Any more, and a ratio says nothing, and is held at 1.
         let is_bright = |band: usize| {
             means[band] > 0.0
-                && darkest(samples.iter().map(|sample| &sample.bands[band])) > -means[band] / 2.0
+                && darkest(samples.iter().flat_map(|sample| sample.bands[band].few())) > -means[band] / 2.0
         };
         let is_from_black = (0..count).all(is_bright) && means[count] > 0.0;
         let limits = |part: f64| -> Vec<_> {
@@ -82,12 +78,12 @@ impl Adaptive {
         let ([least, most], floor) = (RATIOS.map(limits), (0.01 * means[count].abs()).max(1e-20));
 
         // Each band's detail, then what its ratio to the pan would make of the pan's, and last the pan's.
-        let details = parallel::map(*threads, samples, |sample: &Sample| {
-            let pan = survey.reduced(sample);
+        let details = parallel::map(*threads, samples, |sample| {
+            let pan = &sample.reduced;
             let (detail, bands) =
                 (pan.detail(), sample.bands.iter().map(|band| band.filtered(&softening(softness))));
             let pair = |(band, chip): (usize, Chip)| {
-                let ratio = chip.zip(&pan, |own, pan| {
+                let ratio = chip.zip(pan, |own, pan| {
                     (own / pan.max(floor as f32)).clamp(least[band] as f32, most[band] as f32)
                 });
                 (chip.detail(), ratio.zip(&detail, |ratio, detail| ratio * detail))
@@ -116,9 +112,10 @@ impl Adaptive {
         );
         // Softening hides noise that the bands as delivered still show.
         let noise = (beside_pan - COLOUR_ROUGHNESS).max(0.0)
-            + (band_roughness(samples) / USUAL_ROUGHNESS - 1.0).max(0.0) / 2.0;
-        let doubt = (DOUBT * moments.variance(2 * count)).max(1e-30);
-        let darkest = Some(darkest(samples.iter().map(|sample| &sample.pan)))
+            + (band_roughness(samples.iter().map(|sample| &**sample)) / USUAL_ROUGHNESS - 1.0).max(0.0) / 2.0;
+        // Detail of the scene's mean power counts as much as the ratio does.
+        let doubt = moments.variance(2 * count).max(1e-30);
+        let darkest = Some(darkest(samples.iter().flat_map(|sample| sample.few.iter().copied())))
             .filter(|darkest| is_from_black && darkest.is_finite());
         Self { boost, softness, noise, gains, least, most, floor, doubt, darkest }
     }

@@ -28,7 +28,7 @@ impl Survey<'_> {
 
     /// The mean and the variance of the pan itself, where the bands are valid.
     fn full_pan(&self) -> (f64, f64) {
-        let moments = moments(self.threads, self.samples, |sample| {
+        let moments = moments(self.threads, &self.samples, |sample| {
             let pan = sample.pan.crop(self.grids.pan_window(sample.window(), sample.pan.window));
             let (intensity, nearest) = (sample.intensity(), self.grids.enlarging(Interpolation::Nearest));
             let mask = intensity
@@ -106,7 +106,7 @@ impl Survey<'_> {
     /// One scale down, each band's lost detail is fitted by the pan, less some of each blurred band.
     pub(super) fn bdsd_pc(&self, resampling: Interpolation) -> Injection {
         let (count, ratio) = (self.bands(), self.grids.ratio);
-        let moments = moments(self.threads, self.samples, |sample| {
+        let moments = moments(self.threads, &self.samples, |sample| {
             let window = sample.window();
             let down = Grids { corner: [window.col as f64, window.row as f64], ..self.grids };
             let [width, height] =
@@ -117,7 +117,7 @@ impl Survey<'_> {
                 })
                 .map(|small| small.resampled(&down.enlarging(resampling), window))
                 .collect();
-            let pan = self.reduced(sample);
+            let pan = sample.reduced.clone();
             let lost =
                 sample.bands.iter().zip(&blurred).map(|(band, blurred)| band.zip(blurred, |a, b| a - b));
             blurred.iter().map(|band| band.map(|value| -value)).chain([pan]).chain(lost).collect()

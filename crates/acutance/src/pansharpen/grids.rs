@@ -8,9 +8,9 @@ use acutance_raster::geo::Georeference;
 use serde::{Deserialize, Serialize};
 
 use super::Interpolation;
-use crate::Result;
 use crate::error::require;
 use crate::numeric::mean;
+use crate::{Chip, Result};
 
 /// The most pan pixels across a band's.
 const MOST_RATIO: f64 = 32.0;
@@ -185,6 +185,22 @@ impl Grids {
             let (ratio, offset) = (self.ratio[axis], (0.5 - self.corner[axis]) / self.ratio[axis] - 0.5);
             Resampling::new(1.0 / ratio, offset, kind.radius(), move |distance| kind.weight(distance, ratio))
         })
+    }
+
+    /// `pan` on `window` of the bands' grid, through this MTF. It is NaN where the pan has no pixels.
+    pub(super) fn reduce(&self, pan: &Chip, nyquist: f64, window: Window) -> Chip {
+        let mut reduced = pan.resampled(&self.reducing(nyquist), window);
+        let inside = self.band_window(pan.window, window);
+        for (row, values) in window.rows().zip(reduced.values.chunks_mut(window.width)) {
+            let known = if inside.area() > 0 && inside.rows().contains(&row) {
+                inside.col - window.col..inside.cols().end - window.col
+            } else {
+                0..0
+            };
+            values[known.end..].fill(f32::NAN);
+            values[..known.start].fill(f32::NAN);
+        }
+        reduced
     }
 
     /// From the pan's grid to the bands', through a Gaussian that has this MTF at the bands' Nyquist.

@@ -51,7 +51,7 @@ pub use wald::Trial;
 
 use crate::encoding::Form;
 use crate::error::require;
-use crate::{Encoding, Engine, Nodata, Result, Scene, Sensor, Task, UNWATCHED, parallel};
+use crate::{Encoding, Engine, Nodata, Result, Scene, Sensor, Task, UNWATCHED};
 
 /// A pan's MTF at its Nyquist, as the literature has it for an unknown sensor.
 pub(crate) const PAN_NYQUIST: f64 = 0.15;
@@ -131,21 +131,16 @@ impl Pansharpen {
         self.check(bands)?;
         let is_adaptive = method == Method::Adaptive;
         let measures_blur = is_adaptive && self.sensor.is_none();
-        let (mut samples, found) = pair.registered(measures_blur || self.align == Align::Auto)?;
+        let (samples, found) = pair.registered(measures_blur || self.align == Align::Auto)?;
         let (shift, alignment) = Registration::applied(found, self.align);
 
         let boost = if is_adaptive { sharpness::boost(&samples) } else { 1.0 };
-        if boost > 1.0 {
-            let pans =
-                parallel::map(threads, &samples, |sample| sample.pan.filtered(&sharpness::sharpening(boost)));
-            samples.iter_mut().zip(pans).for_each(|(sample, pan)| sample.pan = pan);
-        }
         let nyquist = match found.filter(|_| measures_blur) {
             Some(found) => vec![sharpness::nyquist(found.nyquist, boost, pair.grids); bands],
             None => band_nyquists(self.sensor, bands),
         };
 
-        let survey = Survey::new(threads, &samples, pair.grids.shifted(shift), &nyquist)?;
+        let survey = Survey::new(threads, &samples, pair.grids.shifted(shift), &nyquist, boost)?;
         let injection = match method {
             _ if survey.has_flat_pan() && self.weights.is_none() => Injection::nothing(bands),
             Method::Adaptive => Injection::Adaptive(Adaptive::fit(&survey, boost)),

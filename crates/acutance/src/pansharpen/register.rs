@@ -55,7 +55,8 @@ impl Pair<'_> {
 
     /// The shift to allow for, and how it is known.
     pub(crate) fn alignment(&self, align: Align) -> Result<([f64; 2], Alignment)> {
-        Ok(Registration::applied(self.registered(align == Align::Auto)?.1, align))
+        let found = if align == Align::Auto { self.registered(true)?.1 } else { None };
+        Ok(Registration::applied(found, align))
     }
 }
 
@@ -95,7 +96,7 @@ fn register(threads: usize, samples: &[Sample], grids: Grids) -> Option<Registra
         let moments = parallel::map(threads, &fitted, |(sample, bands, scale)| {
             let detail = |at: [f64; 3]| {
                 let Registration { shift, nyquist } = as_registration(at);
-                sample.reduced_pan(grids.shifted(shift), nyquist, sample.window()).detail()
+                grids.shifted(shift).reduce(&sample.pan, nyquist, sample.window()).detail()
             };
             let here = detail(found);
             let slopes = [0, 1, 2].map(|axis| {
@@ -163,7 +164,7 @@ impl Matches {
         let Window { width, height, .. } = sample.window();
         let around = Window { width: width + 2 * SEARCH, height: height + 2 * SEARCH, ..sample.window() };
         let start = grids.shifted(grids.ratio.map(|ratio| -ratio * SEARCH as f64));
-        let pan = known(sample.reduced_pan(start, USUAL_NYQUIST, around).detail());
+        let pan = known(start.reduce(&sample.pan, USUAL_NYQUIST, around).detail());
         let (pan_power, band_power) =
             (power(&pan) * (width * height) as f64 / around.area() as f64, power(&bands));
         // With the bands' rows as long as the pan's, a shift is one offset for the whole window.

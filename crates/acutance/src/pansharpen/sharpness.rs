@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::Grids;
-use super::aligned::Survey;
+use super::aligned::{Aligned, Survey};
 use super::register::USUAL_NYQUIST;
 use super::survey::{Sample, moments};
 use crate::Chip;
@@ -33,8 +33,8 @@ pub(super) fn softening(softness: f64) -> [f64; 2] {
     [1.0 - 2.0 * softness, softness]
 }
 
-pub(super) fn band_roughness(samples: &[Sample]) -> f64 {
-    roughness(&samples.iter().map(Sample::intensity).collect::<Vec<_>>())
+pub(super) fn band_roughness<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> f64 {
+    roughness(&samples.into_iter().map(Sample::intensity).collect::<Vec<_>>())
 }
 
 /// The gain at Nyquist that makes the pan as rough, pixel to pixel, as the bands are or usual ones would be.
@@ -59,18 +59,14 @@ pub(super) fn nyquist(measured: f64, boost: f64, grids: Grids) -> f64 {
 pub(super) fn softness(survey: &Survey) -> f64 {
     const BLUR: [f64; 3] = [6.0, 4.0, 1.0];
     let (count, broad) = (survey.bands(), |chip: &Chip| chip.filtered(&BLUR).without(&BLUR));
-    let each = |sample: &Sample| survey.with_reduced_pan(sample).iter().map(broad).collect();
+    let each = |sample: &Aligned| sample.bands.iter().chain([&sample.reduced]).map(broad).collect();
     let weights =
-        moments(survey.threads, survey.samples, each).regression(count, &(0..count).collect::<Vec<_>>());
+        moments(survey.threads, &survey.samples, each).regression(count, &(0..count).collect::<Vec<_>>());
 
-    let powers = moments(survey.threads, survey.samples, |sample| {
+    let powers = moments(survey.threads, &survey.samples, |sample| {
         let like_pan = sample.weighted_sum(&weights);
         let softened = SOFTENINGS.map(|softness| like_pan.filtered(&softening(softness)));
-        [survey.reduced(sample)]
-            .iter()
-            .chain(&softened)
-            .flat_map(|chip| [chip.detail(), broad(chip)])
-            .collect()
+        [&sample.reduced].into_iter().chain(&softened).flat_map(|chip| [chip.detail(), broad(chip)]).collect()
     });
     let fineness = |chip: usize| slope(powers.variance(2 * chip), powers.variance(2 * chip + 1)).sqrt();
     let excesses = [1, 2, 3].map(|chip| slope(fineness(chip), fineness(0)));

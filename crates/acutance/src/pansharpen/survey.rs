@@ -189,20 +189,6 @@ impl Sample {
         self.bands[0].window
     }
 
-    /// The pan on `window` of the bands' grid, through this MTF. It is NaN where the pan has no pixels.
-    pub(super) fn reduced_pan(&self, grids: Grids, nyquist: f64, window: Window) -> Chip {
-        let mut reduced = self.pan.resampled(&grids.reducing(nyquist), window);
-        let inside = grids.band_window(self.pan.window, window);
-        for (row, values) in window.rows().zip(reduced.values.chunks_mut(window.width)) {
-            let outside = window
-                .cols()
-                .zip(values)
-                .filter(|(col, _)| !(inside.rows().contains(&row) && inside.cols().contains(col)));
-            outside.for_each(|(_, value)| *value = f32::NAN);
-        }
-        reduced
-    }
-
     pub(super) fn details(&self) -> Vec<Chip> {
         self.bands.iter().map(Chip::detail).collect()
     }
@@ -221,10 +207,10 @@ impl Sample {
 }
 
 /// The moments, over all `samples`, of the chips that `variables` makes of each.
-pub(super) fn moments(
+pub(super) fn moments<T: Sync>(
     threads: usize,
-    samples: &[Sample],
-    variables: impl Fn(&Sample) -> Vec<Chip> + Sync,
+    samples: &[T],
+    variables: impl Fn(&T) -> Vec<Chip> + Sync,
 ) -> Moments {
     let each = parallel::map(threads, samples, |sample| Moments::of_chips(variables(sample)));
     each.into_iter().reduce(Moments::merged).expect("a survey has samples")

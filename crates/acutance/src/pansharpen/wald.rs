@@ -3,7 +3,7 @@
 use acutance_raster::{Array, Source, Window};
 use serde::Serialize;
 
-use super::survey::{Sample, spread};
+use super::survey::spread;
 use super::{Align, Grids, Method, PAN_NYQUIST, Pair, Pansharpen, band_nyquists};
 use crate::assess::Scores;
 use crate::{Chip, Engine, Error, Nodata, Result, Scene, UNWATCHED};
@@ -50,14 +50,14 @@ impl Pansharpen {
         let small = Window { col: 0, row: 0, width, height };
         let window = down.pan_window(small, window);
 
-        let truth = Sample { bands: pair.band_chips(window)?, pan: pair.pan_around(window)? };
-        let pan = truth.reduced_pan(pair.grids.shifted(shift), PAN_NYQUIST, window).values;
-        let bands: Vec<_> = (truth.bands.iter().zip(band_nyquists(self.sensor, truth.bands.len())))
+        let truth = pair.band_chips(window)?;
+        let pan = pair.grids.shifted(shift).reduce(&pair.pan_around(window)?, PAN_NYQUIST, window).values;
+        let bands: Vec<_> = (truth.iter().zip(band_nyquists(self.sensor, truth.len())))
             .map(|(band, nyquist)| band.resampled(&down.reducing(nyquist), small))
             .collect();
         let enlarged: Vec<_> =
             bands.iter().map(|band| band.resampled(&down.enlarging(self.resampling), window)).collect();
-        let (truth, bands) = (joined(&truth.bands), joined(&bands));
+        let (truth, bands) = (joined(&truth), joined(&bands));
         let (truth, pan, bands) = (array(&truth, window), array(&pan, window), array(&bands, small));
 
         let scene = |source| Scene::new(engine, source as &dyn Source, Nodata::None, UNWATCHED);

@@ -8,8 +8,6 @@ use crate::shared::arithmetic::Real;
 
 /// Lanes that one shuffle can rearrange on any processor.
 const BLOCK: usize = 4;
-/// Rows that share one reading of a vector's weights.
-const ROWS_AT_ONCE: usize = 8;
 
 /// For each column made, the first column read, and `taps` weights. The rows read start at the first of all.
 #[derive(Clone, Copy)]
@@ -86,33 +84,32 @@ impl<'a> Across<'a> {
         (from, from_step): Read,
     ) {
         let lanes = Vector::<S>::LANES;
-        for top in (0..height).step_by(ROWS_AT_ONCE) {
-            let vectors = self.picks.chunks_exact(lanes).zip(self.starts.chunks_exact(lanes / BLOCK));
-            for (index, (picks, starts)) in vectors.enumerate() {
+        let (len, reach) = (self.picks.len(), (taps - 1) / 2 * 2 + BLOCK);
+        for row in 0..height {
+            let (made, from) = (to[row * to_step..][..len].chunks_exact_mut(lanes), &from[row * from_step..]);
+            let places = self.picks.chunks_exact(lanes).zip(self.starts.chunks_exact(lanes / BLOCK));
+            for ((made, weights), (picks, starts)) in
+                made.zip(self.weights.chunks_exact(taps * lanes)).zip(places)
+            {
                 let picks = S::u32s::from_slice(simd, picks);
-                let picks = [picks.to_bytes(), (picks + NEXT_LANE).to_bytes()];
-                let weights = &self.weights[index * taps * lanes..][..taps * lanes];
-                for row in top..height.min(top + ROWS_AT_ONCE) {
-                    let mut blocks = [&[][..]; LINE / BLOCK];
+                let (picks, mut blocks) =
+                    ([picks.to_bytes(), (picks + NEXT_LANE).to_bytes()], [&[][..]; LINE / BLOCK]);
+                unroll!(block < 4 => if block < lanes / BLOCK {
+                    blocks[block] = &from[starts[block] as usize..starts[block] as usize + reach];
+                });
+                let mut sum = Vector::splat(simd, -0.0);
+                for tap in (0..taps).step_by(2) {
+                    let mut values = [0.0; LINE];
                     unroll!(block < 4 => if block < lanes / BLOCK {
-                        let start = ((row * from_step) as u32 + starts[block]) as usize;
-                        blocks[block] = &from[start..start + (taps - 1) / 2 * 2 + BLOCK];
+                        values[block * BLOCK..][..BLOCK].copy_from_slice(&blocks[block][tap..][..BLOCK]);
                     });
-                    let mut sum = Vector::splat(simd, 0.0);
-                    for tap in (0..taps).step_by(2) {
-                        let mut values = [0.0; LINE];
-                        unroll!(block < 4 => if block < lanes / BLOCK {
-                            values[block * BLOCK..][..BLOCK].copy_from_slice(&blocks[block][tap..][..BLOCK]);
-                        });
-                        let values = Vector::load(simd, &values, 0).0;
-                        unroll!(next < 2 => if tap + next < taps {
-                            let term = Vector(values.swizzle_dyn_within_blocks(picks[next]));
-                            let weight = Vector::load(simd, weights, (tap + next) * lanes);
-                            sum = if tap + next == 0 { weight.mul(term) } else { weight.mul_add(term, sum) };
-                        });
-                    }
-                    sum.store(to, ((row * to_step + index * lanes) as u32) as usize);
+                    let values = Vector::load(simd, &values, 0).0;
+                    unroll!(next < 2 => if tap + next < taps {
+                        let term = Vector(values.swizzle_dyn_within_blocks(picks[next]));
+                        sum = Vector::load(simd, weights, (tap + next) * lanes).mul_add(term, sum);
+                    });
                 }
+                sum.store(made, 0);
             }
         }
     }

@@ -7,8 +7,9 @@ use acutance_raster::{Block, Window};
 
 use super::across::{Across, Table};
 use super::convert;
-use super::prefetch::prefetch_ahead;
-use super::rows::{Rows, Term};
+use super::prefetch::{ROWS_AHEAD, prefetch, prefetch_ahead};
+use super::rows::{Lines, Rows};
+use super::term::Term;
 use super::vector::{Aligned, InstructionSet, LINE, WIDEST_GROUP};
 use crate::fusion::{Along, Area, Fusion, Kind, Operand, Schedule, Stage, Work};
 use crate::recipe::{Held, Maker, Recipe};
@@ -20,6 +21,7 @@ pub(crate) struct Fuser<'a> {
     set: InstructionSet,
     fusion: &'a Fusion,
     slots: Vec<Aligned>,
+    lines: Lines,
     across: Across<'a>,
 }
 
@@ -49,8 +51,10 @@ impl Layout {
     fn of_stages(schedule: &Schedule, areas: &[Area]) -> Vec<Self> {
         let layout = |(index, (stage, area)): (usize, (&Stage, &Area))| {
             let area = if index < schedule.tail { *area } else { Area { height: STRIP, ..*area } };
-            // With an odd count of lines from row to row, a column's values spread over the cache's sets.
-            let row_step = area.width.next_multiple_of(LINE) | LINE;
+            // Coarse, so that stages on one grid mostly have the same, and can take their rows as one.
+            // A multiple of a large power of two would crowd a column's values into few of the cache's sets.
+            let row_step = area.width.next_multiple_of(2 * LINE);
+            let row_step = if row_step.is_multiple_of(8 * LINE) { row_step + LINE } else { row_step };
             let has_planes = stage.planes > 1 && index < schedule.by_band;
             Self { area, row_step, plane_step: if has_planes { row_step * area.height } else { 0 } }
         };
@@ -80,8 +84,8 @@ impl Maker for Fuser<'_> {
             }
             let (left, top) = (window.col - output.window.col, window.row - output.window.row);
             let bands = rows.chunks_mut(output.window.height).map(|rows| &mut rows[top..][..window.height]);
+            let bytes = left * size..(left + window.width) * size;
             if found == Found::Fill {
-                let bytes = left * size..(left + window.width) * size;
                 bands.flatten().for_each(|row| convert::fill(&fusion.levels, &mut row[bytes.clone()]));
                 continue;
             }
@@ -90,6 +94,7 @@ impl Maker for Fuser<'_> {
                 (0..stage.planes).for_each(|plane| self.store(&cell, index, plane));
             }
             for (band, rows) in bands.enumerate() {
+                rows.iter().take(ROWS_AHEAD).for_each(|row| prefetch(row, bytes.clone()));
                 (*by_band..*tail).for_each(|stage| self.store(&cell, stage, band));
                 self.finish(&mut cell, (band, area), rows, left);
             }
@@ -99,7 +104,7 @@ impl Maker for Fuser<'_> {
 
 impl<'a> Fuser<'a> {
     pub(crate) fn new(fusion: &'a Fusion, set: InstructionSet) -> Self {
-        Self { set, fusion, slots: Vec::new(), across: Across::default() }
+        Self { set, fusion, slots: Vec::new(), lines: Lines::default(), across: Across::default() }
     }
 
     /// The memory that it takes to make these areas of a schedule's stages.
@@ -168,7 +173,7 @@ impl<'a> Fuser<'a> {
             let table = Table { firsts, weights, taps: operand.taps };
             self.across.run(self.set, table, height, (made, layout.row_step), (values, from.row_step));
         } else {
-            cell.rows(index, plane, &self.slots).store(self.set, made, layout.row_step);
+            cell.rows(index, plane, &self.slots).store(self.set, made, layout.row_step, &mut self.lines);
         }
         self.slots[stage.slot] = slot;
     }
@@ -193,7 +198,12 @@ impl<'a> Fuser<'a> {
                 *gap = cell.term(operand, strip, band, &self.slots);
             }
             let valid = (&self.fusion.levels, &gaps[..operands.len()]);
-            cell.rows(last, band, &self.slots).pack(self.set, valid, &mut rows[top..], left);
+            cell.rows(last, band, &self.slots).pack(
+                self.set,
+                valid,
+                (&mut rows[top..], left),
+                &mut self.lines,
+            );
         }
     }
 }

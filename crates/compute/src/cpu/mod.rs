@@ -14,6 +14,7 @@ mod resample;
 mod rows;
 mod separable;
 mod spectrum;
+mod term;
 mod transpose;
 mod vector;
 

@@ -22,13 +22,13 @@ pub(crate) fn pack(
 #[inline(always)]
 fn pack_with<S: Simd>(packer: Packer<S>, values: &[f32], keeps_gaps: bool, samples: &mut [u8]) {
     let (len, mut padded) = (Vector::<S>::IN_GROUP, [0.0; WIDEST_GROUP]);
-    for (mut values, samples) in values.chunks(len).zip(samples.chunks_mut(len * packer.size)) {
+    for (index, mut values) in values.chunks(len).enumerate() {
         if values.len() < len {
             padded[..values.len()].copy_from_slice(values);
             values = &padded;
         }
         let group = Vector::load_group(packer.simd, values, 0);
-        packer.pack(group, keeps_gaps.then_some(group), samples, (&[], 0));
+        packer.pack(group, keeps_gaps.then_some(group), &mut samples[index * len * packer.size..], (&[], 0));
     }
 }
 
@@ -51,12 +51,12 @@ impl<'a, S: Simd> Packer<'a, S> {
     pub(super) fn new(simd: S, levels: &'a Levels) -> Self {
         let (sample, size) = (levels.sample, levels.sample.bytes());
         let in_vectors =
-            if size <= 2 || sample == SampleType::F32 { size * Vector::<S>::IN_GROUP } else { 0 };
+            if size <= 2 || sample == SampleType::F32 { size * Vector::<S>::IN_GROUP } else { usize::MAX };
         let fill = if levels.fill.is_nan() && !sample.is_float() { 0.0 } else { levels.fill };
         Self { simd, levels, size, in_vectors, avoids_fill: levels.fill_is_in_range(), fill }
     }
 
-    /// Converts as many of `values` as there are `samples`, and fetches as much of a row ahead, from `at`.
+    /// Converts as many of `values` as `samples` has room for, and fetches as much of a row ahead, from `at`.
     /// They are clamped and kept off the fill value, which they get only where `gaps` are NaN.
     #[inline(always)]
     pub(super) fn pack(
@@ -77,19 +77,19 @@ impl<'a, S: Simd> Packer<'a, S> {
             });
         }
 
-        if samples.len() != self.in_vectors {
+        if samples.len() < self.in_vectors {
             let (mut plain, mut unknown) = ([0.0; WIDEST_GROUP], [0.0; WIDEST_GROUP]);
             unroll!(part < GROUP => values[part].store(&mut plain, part * lanes));
             if let Some(gaps) = gaps {
                 unroll!(part < GROUP => gaps[part].store(&mut unknown, part * lanes));
             }
-            return pack_each(self.levels, &plain, &unknown, samples);
+            return pack_each(self.levels, &plain[..len], &unknown, samples);
         }
         if let Some(gaps) = gaps {
             let fill = S::f32s::splat(simd, self.fill);
             unroll!(part < GROUP => values[part].0 = gaps[part].0.is_nan().select(fill, values[part].0));
         }
-        if samples.len() == 4 * len {
+        if self.in_vectors == 4 * len {
             prefetch_part(ahead, at, 4 * len);
             unroll!(part < GROUP => values[part].0.to_bytes().store_slice(&mut samples[part * len..][..len]));
             return;
@@ -97,7 +97,7 @@ impl<'a, S: Simd> Packer<'a, S> {
         let mut rounded = [S::u32s::splat(simd, 0); GROUP];
         unroll!(part < GROUP => rounded[part] = (values[part].0 + ROUNDER).to_bits());
         let halves = [rounded[0].narrow(rounded[1]), rounded[2].narrow(rounded[3])];
-        if samples.len() == 2 * len {
+        if self.in_vectors == 2 * len {
             prefetch_part(ahead, at, 2 * len);
             unroll!(half < 2 => halves[half].to_bytes().store_slice(&mut samples[half * len..][..len]));
         } else {

@@ -8,6 +8,7 @@ use prefetch_index::prefetch_index;
 pub(super) const ROWS_AHEAD: usize = 3;
 const CACHE_LINE: usize = 64;
 
+#[inline]
 pub(super) fn prefetch(bytes: &[u8], span: Range<usize>) {
     for line in 0..=span.len() / CACHE_LINE + 1 {
         prefetch_index(bytes, span.start + line * CACHE_LINE);
@@ -15,6 +16,7 @@ pub(super) fn prefetch(bytes: &[u8], span: Range<usize>) {
 }
 
 /// Fetches what `span` is of its row, a few rows further down.
+#[inline]
 pub(super) fn prefetch_ahead(bytes: &[u8], span: Range<usize>, row_bytes: usize) {
     prefetch(bytes, span.start + ROWS_AHEAD * row_bytes..span.end + ROWS_AHEAD * row_bytes);
 }

@@ -53,6 +53,7 @@ impl InstructionSet {
         levels.into_iter().flatten().map(Self).collect()
     }
 
+    #[inline]
     pub(super) fn lanes(self) -> usize {
         fn lanes<S: Simd>(_: S) -> usize {
             S::f32s::LEN

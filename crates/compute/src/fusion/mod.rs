@@ -26,7 +26,7 @@ use crate::{AnyPlan, InstructionSet, Levels};
 /// part of it, and its planes still fit the caches.
 const CELL: [usize; 2] = [512, 128];
 const SMALLEST_CELL: [usize; 2] = [64, 32];
-const CELL_BYTES: usize = 6 << 20;
+const CELL_BYTES: usize = 60 << 20;
 
 /// What a [`Fusion`] makes.
 pub struct Formula<'g> {
@@ -68,7 +68,17 @@ impl Fusion {
         };
         let may_have_fill = inputs.iter().any(|(_, levels)| levels.may_have_fill());
         let (plain, careful) = (schedule(false), may_have_fill.then(|| schedule(true)));
-        let mut fusion = Self { inputs, levels, window, cell: CELL, plain, careful };
+        let mut fusion = Self {
+            inputs,
+            levels,
+            window,
+            cell: std::env::var("CELL").map_or(CELL, |c| {
+                let (a, b) = c.split_once("x").unwrap();
+                [a.parse().unwrap(), b.parse().unwrap()]
+            }),
+            plain,
+            careful,
+        };
         while fusion.cell != SMALLEST_CELL && fusion.bytes_for(&fusion.plain) > CELL_BYTES {
             let [width, height] = fusion.cell;
             fusion.cell = if width > 2 * height { [width / 2, height] } else { [width, height / 2] };

@@ -33,7 +33,9 @@ impl Resampling {
     /// A symmetric filter, given by its taps from the centre outwards.
     pub fn symmetric(taps: &[f64]) -> Self {
         let (taps, radius) = (taps.to_vec(), taps.len() as f64 - 0.5);
-        Self::new(1.0, 0.0, radius, move |distance| taps[distance.abs().round() as usize])
+        Self::new(1.0, 0.0, radius, move |distance| {
+            *taps.get((distance.abs() + 0.5) as usize).unwrap_or(&0.0)
+        })
     }
 
     /// One that treats each plane as its own of `each` does, out to the longest radius among them.
@@ -58,13 +60,13 @@ impl Resampling {
 
     /// The first of those that pixel `at` is made from.
     pub fn first(&self, at: isize) -> isize {
-        // Rounded down by hand, since `floor` is a call on the oldest x86-64.
+        // The next whole number above, without `floor`, which is a call on the oldest x86-64.
         let before = self.centre(at) - self.taps as f64 / 2.0;
         before as isize + isize::from(before >= before as isize as f64)
     }
 
     /// The pixels that `made` are made from.
-    pub fn reach(&self, made: Range<isize>) -> Range<isize> {
+    pub(crate) fn reach(&self, made: Range<isize>) -> Range<isize> {
         self.first(made.start)..self.first(made.end - 1) + self.taps() as isize
     }
 
