@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::geo::{Affine, Crs, Georeference, Rpc};
+use crate::tags::parse_nodata;
 use crate::{Format, Problem, Tags, limits, xml};
 
 /// A TIFF's world files and a PNG's, RPCs, and the provider's metadata, whose endings replace the raster's.
@@ -100,9 +101,7 @@ impl Sidecars {
         if declared.len() > 1 {
             return Err(Problem::fills_differ());
         }
-        let text = String::from_utf8_lossy(declared.pop().or(tags.nodata()).unwrap_or_default().trim_ascii());
-        let not_a_number = |_| Problem::Corrupt(format!("its nodata value {text:?} is not a number"));
-        (!text.is_empty()).then(|| text.parse()).transpose().map_err(not_a_number)
+        declared.pop().map_or_else(|| tags.nodata(), parse_nodata)
     }
 
     /// An element of GDAL's sidecar, with that file's ending.

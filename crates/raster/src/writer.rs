@@ -79,6 +79,13 @@ impl Header<'_> {
                 limits::MOST_CHUNKS
             )));
         }
+        if let Some((bits, fill)) = layout.bits.zip(self.tags.nodata()?)
+            && fill >= 2f64.powi(bits as i32)
+        {
+            return Err(Problem::Unsupported(format!(
+                "its fill value, {fill}, does not fit {bits} bits\n  correct --co NBITS or --nodata"
+            )));
+        }
         Ok(Self { layout, interleave, ..self })
     }
 }
@@ -113,11 +120,7 @@ impl Writer {
         }
         let file = match format {
             Format::GTiff | Format::Cog => {
-                let parts = Parts {
-                    mask,
-                    is_cog: format == Format::Cog,
-                    nodata: Sidecars::default().nodata(&tags).at(path)?,
-                };
+                let parts = Parts { mask, is_cog: format == Format::Cog, nodata: tags.nodata().at(path)? };
                 File::Tiff(tiff::Writer::new(staged, layout, tags, parts)?.into())
             }
             Format::Envi => File::Raw(raw::Writer::new(staged, shape, interleave, &[])?),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::envi::{BAND_LISTS, DOMAIN, TYPES};
 use super::envi_place;
-use crate::tags::Item;
+use crate::tags::{Item, nodata_text};
 use crate::{Interleave, Problem, Shape, Sidecars, Tags};
 
 /// `text` in braces. ENVI has no way to escape one.
@@ -41,8 +41,7 @@ pub(crate) fn envi_header(
         ("byte order", u8::from(cfg!(target_endian = "big")).to_string()),
     ];
     entries.extend(envi_place::write(tags, sidecars)?);
-    entries
-        .extend(Sidecars::default().nodata(tags)?.map(|value| ("data ignore value", format!("{value:?}"))));
+    entries.extend(tags.nodata()?.map(|value| ("data ignore value", nodata_text(value))));
 
     let items: Vec<_> = tags.items().collect();
     let named = |name: &'static str| {

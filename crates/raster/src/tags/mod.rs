@@ -9,7 +9,7 @@ use tiff::tags::{ByteOrder, Type, ValueBuffer};
 
 pub(crate) use metadata::Item;
 
-use crate::{Role, xml};
+use crate::{Problem, Role, xml};
 
 const SUBFILE_TYPE: u16 = 254;
 
@@ -56,6 +56,19 @@ impl Field {
     }
 }
 
+/// The fill value that `text` gives, unless it is blank.
+pub(crate) fn parse_nodata(text: &[u8]) -> Result<Option<f64>, Problem> {
+    let text = String::from_utf8_lossy(text.trim_ascii());
+    let not_a_number = |_| Problem::Corrupt(format!("its nodata value {text:?} is not a number"));
+    (!text.is_empty()).then(|| text.parse()).transpose().map_err(not_a_number)
+}
+
+/// A fill value as GDAL spells it. tifffile parses that of an integer raster as an integer.
+pub(crate) fn nodata_text(value: f64) -> String {
+    // `{:?}` writes huge values with an exponent.
+    format!("{value:?}").trim_end_matches(".0").to_lowercase()
+}
+
 /// Georeferencing, RPCs, band names, nodata and any other description of a raster.
 ///
 /// They are kept as the file's own bytes, so nothing is lost by being interpreted.
@@ -91,18 +104,15 @@ impl Tags {
         field.map_or_else(Vec::new, |field| bytemuck::pod_collect_to_vec(&field.bytes))
     }
 
-    /// The text of the declared fill value.
-    pub(crate) fn nodata(&self) -> Option<&[u8]> {
-        self.0.get(&GDAL_NODATA).map(Field::as_text)
+    /// The declared fill value.
+    pub(crate) fn nodata(&self) -> Result<Option<f64>, Problem> {
+        parse_nodata(self.0.get(&GDAL_NODATA).map_or(&[], Field::as_text))
     }
 
     /// Declares a fill value, or none.
     pub fn set_nodata(&mut self, nodata: Option<f64>) {
         match nodata {
-            // `{:?}` writes huge values with an exponent; GDAL spells NaN in lower case.
-            Some(value) => {
-                self.0.insert(GDAL_NODATA, Field::text(format!("{value:?}").to_lowercase().as_bytes()))
-            }
+            Some(value) => self.0.insert(GDAL_NODATA, Field::text(nodata_text(value).as_bytes())),
             None => self.0.remove(&GDAL_NODATA),
         };
     }
