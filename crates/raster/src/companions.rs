@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::At;
+use crate::format::OTHER_RASTERS;
 use crate::sidecars::{AUXILIARY, MASK, PROVIDERS, WORLD_FILES, followed_by, spellings};
 use crate::staged::folder_of;
 use crate::{Existing, Format, Problem, Result, Staged};
@@ -33,8 +34,7 @@ impl Format {
 
     /// Another raster that has the stem of `raster`, and so those parts too.
     fn sibling_of(self, raster: &Path) -> Option<PathBuf> {
-        let others: &[_] =
-            if self == Self::Envi { &[""] } else { &["png", "jpg", "jp2", "ntf", "nitf", "til"] };
+        let others: &[_] = if self == Self::Envi { &[""] } else { &OTHER_RASTERS };
         let endings = self.endings().iter().chain(others).flat_map(|ending| spellings(ending));
         let is_other =
             |path: &PathBuf| path.is_file() && !same_file::is_same_file(path, raster).unwrap_or(false);

@@ -199,14 +199,11 @@ fn open_natively(path: &Path, sidecars: &Sidecars, holding: Holding) -> Result<O
     let mut start = Vec::new();
     File::open(path)?.take(4).read_to_end(&mut start)?;
     let header = Format::Envi.suits(path).then(|| raw::header_of(path)).flatten();
+    let is_tiff = matches!(&*start, b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+");
     match (&*start, header) {
         // Bare samples can start with anything.
-        (_, Some(header)) if !matches!(&*start, b"II*\0" | b"MM\0*") || Format::Envi.is_ending_of(path) => {
-            raw::open_envi(path, &header)
-        }
-        (b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+", _) => {
-            tiff::open(path, sidecars, holding != Holding::Image)
-        }
+        (_, Some(header)) if !is_tiff || Format::Envi.is_ending_of(path) => raw::open_envi(path, &header),
+        _ if is_tiff => tiff::open(path, sidecars, holding != Holding::Image),
         (b"\x93NUM", _) => raw::open_npy(path, holding),
         (b"\x89PNG", _) => png::open(path),
         ([] | [_] | [_, _] | [_, _, _], _) => Err(Problem::Truncated),

@@ -4,8 +4,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 /// Endings of rasters in formats that are only read.
-const OTHER_ENDINGS: [&str; 14] =
-    ["png", "jpg", "jpeg", "jp2", "j2k", "ntf", "nitf", "til", "vrt", "xml", "nc", "h5", "hdf", "gpkg"];
+pub(crate) const OTHER_RASTERS: [&str; 15] = [
+    "png", "jpg", "jpeg", "jp2", "j2k", "gif", "bmp", "webp", "ntf", "nitf", "til", "nc", "h5", "hdf", "gpkg",
+];
+/// Those of files that describe pixels which lie elsewhere.
+pub(crate) const DESCRIPTIONS: [&str; 3] = ["vrt", "xml", "hdr"];
 
 /// A file format, under GDAL's name where it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,6 @@ impl Format {
     /// Whether a file of this format may be called `path`, which it may unless that promises another.
     pub fn suits(self, path: &Path) -> bool {
         self.is_ending_of(path)
-            || !(Self::of(path).is_some() || ends_in(path, &OTHER_ENDINGS) || ends_in(path, &["hdr"]))
+            || !(Self::of(path).is_some() || ends_in(path, &OTHER_RASTERS) || ends_in(path, &DESCRIPTIONS))
     }
 }

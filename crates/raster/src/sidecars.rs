@@ -59,6 +59,11 @@ fn parsed<T>(
     sidecar.map(parse).transpose()
 }
 
+/// Whether GDAL's sidecar is worth keeping. It writes a control point as attributes, with no text.
+fn says_anything(xml: &[u8]) -> bool {
+    xml::has_text(xml) || xml::elements(xml, "GCP").next().is_some()
+}
+
 impl Sidecars {
     pub(crate) fn of(raster: &Path) -> Result<Self, Problem> {
         let (world_files, providers): (&[_], &[_]) = match Format::of(raster) {
@@ -90,7 +95,7 @@ impl Sidecars {
         let fresh =
             |xml| stale.iter().fold(xml, |xml: Vec<u8>, (name, markers)| xml::without(&xml, name, markers));
         // Often statistics were all that it held.
-        self.auxiliary = xml.map(fresh).filter(|xml| xml::has_text(xml));
+        self.auxiliary = xml.map(fresh).filter(|xml| says_anything(xml));
     }
 
     /// The fill value that GDAL's sidecar declares, or else `tags` do.
@@ -163,7 +168,7 @@ impl Sidecars {
             );
         }
         let xml = xml::without(&[b"<PAMDataset>", &*xml, b"</PAMDataset>"].concat(), "NoDataValue", &[""]);
-        Self { after_stem: Vec::new(), auxiliary: xml::has_text(&xml).then_some(xml) }
+        Self { after_stem: Vec::new(), auxiliary: says_anything(&xml).then_some(xml) }
     }
 
     /// The copies that go beside `raster`, whose own tags declare its fill. ENVI's header has room for the rest.
@@ -174,7 +179,7 @@ impl Sidecars {
             .filter(|(ending, _)| matches!(format, Format::GTiff | Format::Cog) && is_tiffs(ending))
             .map(|(ending, contents)| (followed_by(&raster.with_extension(""), ending), contents.clone()));
         let auxiliary = self.auxiliary.as_ref().map(|xml| xml::without(xml, "NoDataValue", &[""]));
-        let auxiliary = auxiliary.filter(|xml| xml::has_text(xml) && format != Format::Npy);
+        let auxiliary = auxiliary.filter(|xml| says_anything(xml) && format != Format::Npy);
         after_stem.chain(auxiliary.map(|xml| (followed_by(raster, AUXILIARY), xml))).collect()
     }
 }

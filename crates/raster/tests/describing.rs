@@ -48,3 +48,38 @@ fn a_whole_fill_value_is_written_as_an_integer() {
         assert!(header.contains(&format!("data ignore value = {text}\n")), "{header}");
     }
 }
+
+#[test]
+fn control_points_carry_over_from_a_sidecar_that_holds_nothing_else() {
+    let folder = tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let points =
+        r#"<PAMDataset><GCPList><GCP Id="1" Pixel="0" Line="0" X="5" Y="50" /></GCPList></PAMDataset>"#;
+    write(&path("in.tif"), "", with_fill(None)).unwrap();
+    fs::write(path("in.tif.aux.xml"), points).unwrap();
+    let input = Dataset::open(&path("in.tif")).unwrap();
+    write(&path("out.tif"), "", input.header(SHAPE.sample).unwrap()).unwrap();
+    assert_eq!(fs::read_to_string(path("out.tif.aux.xml")).unwrap(), points);
+}
+
+#[test]
+fn the_world_file_of_another_raster_is_never_removed() {
+    for other in ["a.jpg", "a.jpeg", "a.j2k", "a.bmp"] {
+        let folder = tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        for name in [other, "a.wld", "a.tif"] {
+            fs::write(path(name), "earlier work").unwrap();
+        }
+        assert!(write(&path("a.tif"), "", with_fill(None)).unwrap_err().to_string().contains(other));
+        assert!(path("a.wld").exists());
+    }
+}
+
+#[test]
+fn a_bigtiff_is_not_read_by_the_envi_header_of_its_namesake() {
+    let folder = tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    write(&path("a.btf"), "BIGTIFF=YES", with_fill(None)).unwrap();
+    write(&path("a.img"), "", with_fill(None)).unwrap();
+    assert_eq!(Dataset::open(&path("a.btf")).unwrap().read_f32(&SHAPE.block()).unwrap(), [257.0; 16]);
+}

@@ -12,6 +12,7 @@ use library::{BYTE, Band, Gdal};
 use reader::Reader;
 
 use crate::dataset::Opened;
+use crate::format::{DESCRIPTIONS, ends_in};
 use crate::sidecars::AUXILIARY;
 use crate::{Compression, Layout, Predictor, Problem, SampleType, Shape, Sidecars, limits, tiff};
 
@@ -85,9 +86,7 @@ pub(crate) fn open(path: &Path, cause: String, sidecars: &mut Sidecars) -> Resul
         like = like.with(&[crate::CreationOption::Tiled(true)])?;
     }
     // A compressed input should not become a far larger output.
-    if path.metadata().is_ok_and(|file| file.len() < shape.bytes() as u64)
-        && !crate::format::ends_in(path, &["vrt", "xml"])
-    {
+    if path.metadata().is_ok_and(|file| file.len() < shape.bytes() as u64) && !ends_in(path, &DESCRIPTIONS) {
         (like.compression, like.predictor) =
             (Compression::Deflate, if sample.is_float() { Predictor::Float } else { Predictor::Horizontal });
     }
