@@ -32,3 +32,28 @@ fn pages_are_bands_if_they_are_alike_and_no_single_raster() {
             .contains("page 3 differs")
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_page_that_has_been_read_holds_no_temporary_file() {
+    // One strip of just over 16 MiB.
+    const SIDE: u32 = 4100;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large.tif");
+    let mut encoder =
+        TiffEncoder::new(File::create(&path).unwrap()).unwrap().with_compression(Compression::Lzw);
+    let mut pixels = vec![0; (SIDE * SIDE) as usize];
+    for page in 0..2 {
+        let mut image = encoder.new_image::<colortype::Gray8>(SIDE, SIDE).unwrap();
+        image.rows_per_strip(SIDE).unwrap();
+        pixels.fill(page);
+        image.write_data(&pixels).unwrap();
+    }
+    let pages = Dataset::open_frames(&path).unwrap();
+    pages.read(&Block { bands: 0..1, ..pages.shape().block() }, &mut pixels).unwrap();
+    assert!(pixels.iter().all(|pixel| *pixel == 0));
+
+    let open = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
+    let sizes: Vec<_> = open.flat_map(|file| file.path().metadata()).map(|file| file.len()).collect();
+    assert!(!sizes.contains(&(pixels.len() as u64)));
+}

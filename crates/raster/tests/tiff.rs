@@ -207,6 +207,20 @@ fn a_second_page_is_not_dropped_without_a_word() {
 }
 
 #[test]
+fn a_large_last_strip_may_be_padded_to_its_full_height() {
+    let (folder, [width, rows]) = (tempdir().unwrap(), [4096, 5000]);
+    let path = folder.path().join("padded.tif");
+    let mut encoder = TiffEncoder::new(File::create(&path).unwrap())
+        .unwrap()
+        .with_compression(tiff::encoder::Compression::Lzw);
+    let mut image = encoder.new_image::<colortype::Gray8>(width, 2 * rows).unwrap();
+    image.rows_per_strip(rows).unwrap();
+    image.encoder().write_tag(Tag::ImageLength, rows + 1).unwrap();
+    image.write_data(&vec![7; (2 * rows * width) as usize]).unwrap();
+    assert!(read(&path).unwrap() == vec![7; ((rows + 1) * width) as usize]);
+}
+
+#[test]
 fn a_file_cut_anywhere_is_refused() {
     let (folder, mut random) = (tempdir().unwrap(), Rng::with_seed(3));
     for _ in 0..60 {

@@ -65,6 +65,7 @@ impl Spool {
                         layout: &self.layout,
                         held: Vec::new(),
                         left,
+                        padding: 0,
                         file,
                         at: start(index),
                         fault: None,
@@ -103,6 +104,8 @@ struct Rows<'a> {
     left: usize,
     file: &'a RandomAccessFile,
     at: u64,
+    /// The bytes that came after the last row.
+    padding: usize,
     /// A failure to store, which the codec would pass off as its own.
     fault: Option<io::Error>,
 }
@@ -129,7 +132,7 @@ impl Rows<'_> {
 impl Write for Rows<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // A last strip may be padded to the full height, and no further.
-        if self.left == 0 && self.held.len() > self.layout.chunk_bytes().min(LARGEST_HELD) {
+        if self.padding > self.layout.chunk_bytes() {
             return Err(io::Error::other("it holds more than its pixels"));
         }
         self.held.extend(bytes);
@@ -144,6 +147,9 @@ impl Write for Rows<'_> {
         let mut samples: Vec<_> = self.held.drain(..rows * self.layout.stored_row_bytes()).collect();
         codec::to_samples(self.layout, &mut samples);
         self.left -= rows;
+        if self.left == 0 {
+            self.padding += self.held.drain(..).len();
+        }
         self.store(&samples).map_err(|fault| self.fault.insert(fault).kind().into())
     }
 }

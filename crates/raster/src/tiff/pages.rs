@@ -30,7 +30,7 @@ impl Source for Pages {
         self.0[block.bands.clone()]
             .iter()
             .zip(pixels.chunks_mut(bytes))
-            .try_for_each(|(page, pixels)| page.read(&part, pixels).inspect(|()| page.forget()))
+            .try_for_each(|(page, pixels)| page.read_page(&part, pixels))
     }
 
     fn grain(&self) -> Grain {

@@ -45,22 +45,45 @@ enum Way {
     Spool(Spool),
 }
 
+impl Way {
+    fn of(Directory { layout, chunks, .. }: &Directory) -> Self {
+        if layout.is_raw_strips() && chunks.iter().all(|(_, length)| *length > 0) {
+            Self::Runs
+        } else {
+            Spool::of(*layout).map_or_else(|| Self::Chunks(Cache::new(*layout)), Self::Spool)
+        }
+    }
+}
+
 impl Reader {
     fn new(path: &Path, file: &Arc<Input>, directory: Directory, fill: f64) -> Self {
-        let layout = directory.layout;
-        let way = if layout.is_raw_strips() && directory.chunks.iter().all(|(_, length)| *length > 0) {
-            Way::Runs
-        } else {
-            Spool::of(layout).map_or_else(|| Way::Chunks(Cache::new(layout)), Way::Spool)
-        };
+        let (layout, way) = (directory.layout, Way::of(&directory));
         let fill = with_sample!(layout.shape.sample, T => (fill as T).to_ne_bytes().to_vec());
         Self { path: path.to_owned(), file: Arc::clone(file), directory, fill, way }
     }
 
-    /// Frees the chunks that it has decoded.
-    pub(super) fn forget(&self) {
-        if let Way::Chunks(cache) = &self.way {
-            cache.clear();
+    /// Reads it as one of a series, which may be too long for each page to keep what it has decoded.
+    pub(super) fn read_page(&self, block: &Block, pixels: &mut [u8]) -> Result<()> {
+        match &self.way {
+            Way::Chunks(cache) => self.read(block, pixels).inspect(|()| cache.clear()),
+            // Only a page that is read in parts needs its spool again.
+            Way::Spool(_) if block.window == self.shape().window() => {
+                self.read_by(&Way::of(&self.directory), block, pixels)
+            }
+            _ => self.read(block, pixels),
+        }
+    }
+
+    fn read_by(&self, way: &Way, block: &Block, pixels: &mut [u8]) -> Result<()> {
+        let (Directory { layout, chunks, .. }, file) = (&self.directory, &*self.file);
+        match way {
+            Way::Runs => Strips { layout, file, start: |index: usize| chunks[index].0 }
+                .read(block, pixels)
+                .at(&self.path),
+            Way::Chunks(cache) => {
+                cache.read(block, pixels, |index, samples| self.decode(index, samples)).at(&self.path)
+            }
+            Way::Spool(spool) => spool.read((file, chunks, &self.fill), block, pixels).at(&self.path),
         }
     }
 
@@ -86,16 +109,7 @@ impl Source for Reader {
     }
 
     fn read(&self, block: &Block, pixels: &mut [u8]) -> Result<()> {
-        let (Directory { layout, chunks, .. }, file) = (&self.directory, &*self.file);
-        match &self.way {
-            Way::Runs => Strips { layout, file, start: |index: usize| chunks[index].0 }
-                .read(block, pixels)
-                .at(&self.path),
-            Way::Chunks(cache) => {
-                cache.read(block, pixels, |index, samples| self.decode(index, samples)).at(&self.path)
-            }
-            Way::Spool(spool) => spool.read((file, chunks, &self.fill), block, pixels).at(&self.path),
-        }
+        self.read_by(&self.way, block, pixels)
     }
 
     fn grain(&self) -> Grain {
