@@ -94,8 +94,7 @@ impl Dataset {
         if opened.mask.as_ref().is_some_and(|mask| mask.shape() != one_band) {
             return Err(Problem::Unsupported("its mask is not one band of bytes, of its own size".into()));
         }
-        let alpha = (1..shape.bands.min(limits::MOST_BANDS))
-            .rfind(|band| opened.tags.role(*band, shape.bands) == Role::Alpha);
+        let alpha = opened.tags.alpha(shape.bands);
         Ok(Self { path: path.into(), nodata: sidecars.nodata(&opened.tags)?, opened, sidecars, alpha })
     }
 
@@ -168,11 +167,6 @@ impl Dataset {
         }
         Ok(())
     }
-
-    /// The alpha band, if it serves as the mask. As in GDAL, a mask band or a fill value comes first.
-    fn masking_alpha(&self) -> Option<usize> {
-        self.alpha.filter(|_| self.nodata.is_none() && !self.has_mask_band())
-    }
 }
 
 fn open_natively(path: &Path, sidecars: &Sidecars, holding: Holding) -> Result<Opened, Problem> {
@@ -244,7 +238,8 @@ impl Source for Dataset {
     }
 
     fn has_mask(&self) -> bool {
-        self.has_mask_band() || self.masking_alpha().is_some()
+        // As in GDAL, a fill value comes before an alpha band.
+        self.has_mask_band() || (self.alpha.is_some() && self.nodata.is_none())
     }
 
     fn hide(&self, block: &Block, values: &mut [f32]) -> Result<()> {

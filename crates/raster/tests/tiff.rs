@@ -200,6 +200,30 @@ fn what_describes_a_raster_carries_over_and_statistics_do_not() {
 }
 
 #[test]
+fn overviews_leave_out_what_the_last_alpha_band_hides() {
+    let folder = tempdir().unwrap();
+    let [path, cog] = ["alphas.tif", "cog.tif"].map(|name| folder.path().join(name));
+    let mut encoder = TiffEncoder::new(File::create(&path).unwrap()).unwrap();
+    let mut image = encoder.new_image::<colortype::RGBA8>(32, 32).unwrap();
+    image.encoder().write_tag(Tag::PhotometricInterpretation, 1_u16).unwrap();
+    image.encoder().write_tag(Tag::ExtraSamples, &[0_u16, 2, 2][..]).unwrap();
+    image.write_data(&[10, 0, 255, 0, 30, 0, 0, 255].repeat(16 * 32)).unwrap();
+
+    let reader = Dataset::open(&path).unwrap();
+    let options = ["BLOCKSIZE=16", "COMPRESS=NONE"].map(|option| option.parse().unwrap());
+    let (staged, header) =
+        (Staged::new(&cog, Existing::Refuse).unwrap(), reader.header(SampleType::U8).unwrap());
+    let writer = Writer::new(staged, Format::Cog, &options, header).unwrap();
+    writer.write(&reader.shape().block(), &read(&path).unwrap()).unwrap();
+    writer.commit().unwrap();
+
+    let mut decoder = Decoder::new(File::open(&cog).unwrap()).unwrap();
+    decoder.next_image().unwrap();
+    let overview = decoder.get_tag_u64_vec(Tag::TileOffsets).unwrap()[0];
+    assert_eq!(fs::read(&cog).unwrap()[overview as usize], 30);
+}
+
+#[test]
 fn a_second_page_is_not_dropped_without_a_word() {
     let folder = tempdir().unwrap();
     foreign(&folder.path().join("pages.tif"), 30);

@@ -9,7 +9,7 @@ use tiff::tags::{ByteOrder, Type, ValueBuffer};
 
 pub(crate) use metadata::Item;
 
-use crate::{Problem, Role, xml};
+use crate::{Problem, Role, limits, xml};
 
 const SUBFILE_TYPE: u16 = 254;
 
@@ -153,6 +153,11 @@ impl Tags {
 
     pub(crate) fn of_mask(kind: usize) -> Self {
         Self([(PHOTOMETRIC, Field::numbers(Type::SHORT, &[TRANSPARENCY]))].into()).of_overview(kind)
+    }
+
+    /// The band that hides pixels, in a raster of `bands`: the last that is alpha, and never the first.
+    pub(crate) fn alpha(&self, bands: usize) -> Option<usize> {
+        (1..bands.min(limits::MOST_BANDS)).rfind(|band| self.role(*band, bands) == Role::Alpha)
     }
 
     /// What `band` holds, in a raster of `bands`.

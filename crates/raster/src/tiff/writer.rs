@@ -10,8 +10,8 @@ use crate::chunks::runs::Strips;
 use crate::chunks::{Jpeg, Pending, codec};
 use crate::error::At;
 use crate::{
-    Block, Compression, Grain, Layout, Predictor, Problem, Result, Role, SampleType, Shape, Sink, Source,
-    Staged, Tags,
+    Block, Compression, Grain, Layout, Predictor, Problem, Result, SampleType, Shape, Sink, Source, Staged,
+    Tags,
 };
 
 /// What a file holds besides its pixels.
@@ -77,7 +77,7 @@ impl Writer {
     /// Starts a raster in `staged`, and writes its mask.
     pub(crate) fn new(staged: Staged, layout: Layout, tags: Tags, parts: Parts) -> Result<Self> {
         let (Parts { mask, is_cog, nodata }, shape) = (parts, layout.shape);
-        let alpha = (0..shape.bands).find(|band| tags.role(*band, shape.bands) == Role::Alpha);
+        let alpha = tags.alpha(shape.bands);
         let overviews = overviews::layouts(layout).filter(|_| is_cog);
         let mut levels: Vec<_> =
             overviews.map(|layout| Image::new(layout, tags.of_overview(OVERVIEW))).collect();
