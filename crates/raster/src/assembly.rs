@@ -2,7 +2,7 @@
 
 use tiff::tags::Type;
 
-use crate::tags::{IMAGE_DESCRIPTION, PHOTOMETRIC, RGB};
+use crate::tags::{IMAGE_DESCRIPTION, Item, PHOTOMETRIC, RGB};
 use crate::{Dataset, Result, Sidecars, Tags, Window, xml};
 
 const PRIMARIES: [&str; 3] = ["Red", "Green", "Blue"];
@@ -43,15 +43,13 @@ impl<'a> BandOf<'a> {
 
     /// Its items, as those of band `sample`.
     fn metadata(&self, sample: usize) -> Vec<u8> {
-        let item = |name: &str, role: &str, text: &str| {
-            format!("<Item name=\"{name}\" sample=\"{sample}\" {role}>{text}</Item>")
-        };
+        let item = |role, text: &str| Item::with_role(role, sample, text).to_xml().into_bytes();
         let [old, new] = [self.band, sample].map(|band| format!("sample=\"{band}\""));
         let own = self.items().filter(|item| !xml::is_marked(item, COLOUR_ROLE));
         let name = self.label.filter(|_| !self.items().any(|item| xml::is_marked(item, NAME_ROLE)));
         own.map(|item| xml::remarked(item, &old, &new))
-            .chain(name.map(|name| item("DESCRIPTION", NAME_ROLE, name).into()))
-            .chain(self.colour().map(|colour| item("COLORINTERP", COLOUR_ROLE, colour).into()))
+            .chain(name.map(|name| item("description", name)))
+            .chain(self.colour().map(|colour| item("colorinterp", colour)))
             .flatten()
             .collect()
     }

@@ -8,7 +8,7 @@ use png::{ColorType, Decoder, DecodingError};
 
 use crate::chunks::{codec, interleave};
 use crate::dataset::Opened;
-use crate::{Block, Compression, Layout, Predictor, Problem, Result, Shape, Source, Tags};
+use crate::{Block, Compression, CreationOption, Layout, Problem, Result, Shape, Source, Tags};
 
 /// The bytes of pixels above which GDAL, which streams, is left to read it.
 const LARGEST: usize = 256 << 20;
@@ -57,11 +57,7 @@ pub(crate) fn open(path: &Path) -> Result<Opened, Problem> {
     let mut samples = vec![0; stored.stored_row_bytes() * shape.height];
     reader.next_frame(&mut samples)?;
     codec::to_samples(&stored, &mut samples);
-    let like = Layout {
-        compression: Compression::Deflate,
-        predictor: Predictor::Horizontal,
-        ..Layout::plain(shape)
-    };
+    let like = Layout::plain(shape).with(&[CreationOption::Compress(Compression::Deflate)])?;
     Ok(Opened { bits: stored.bits, ..Opened::new(Box::new(Picture { shape, samples }), like, tags) })
 }
 

@@ -34,6 +34,24 @@ macro_rules! with_sample {
     };
 }
 
+/// Evaluates `$body` with `$U` naming the unsigned integer of `$bytes` bytes.
+macro_rules! with_word {
+    ($bytes:expr, $U:ident => $body:expr) => {
+        with_word!($bytes, $U, $body, 1 u8, 2 u16, 4 u32, 8 u64)
+    };
+    ($bytes:expr, $U:ident, $body:expr, $($size:literal $type:ty),+) => {
+        match $bytes {
+            $($size => {
+                type $U = $type;
+                $body
+            })+
+            _ => unreachable!("samples have 1, 2, 4 or 8 bytes"),
+        }
+    };
+}
+
+pub(crate) use with_word;
+
 impl SampleType {
     /// Every type.
     pub const ALL: [Self; 8] =
@@ -68,6 +86,13 @@ impl SampleType {
             _ => wide.range().0 <= narrow.range().0 && narrow.range().1 <= wide.range().1,
         };
         Self::ALL.into_iter().find(|wide| holds(*wide, self) && holds(*wide, other)).unwrap_or(Self::F64)
+    }
+
+    /// Puts `samples` in the other byte order.
+    pub(crate) fn swap_bytes(self, samples: &mut [u8]) {
+        with_word!(self.bytes(), U => for word in samples.as_chunks_mut().0 {
+            *word = U::from_be_bytes(*word).to_le_bytes();
+        });
     }
 
     /// NumPy's name for it, without a byte order.

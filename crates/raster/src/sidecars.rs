@@ -16,6 +16,9 @@ pub(crate) const PROVIDERS: [&str; 3] = [RPC_FILES[0], RPC_FILES[1], ".imd"];
 /// GDAL's own, whose endings follow the raster's.
 pub(crate) const AUXILIARY: &str = ".aux.xml";
 pub(crate) const MASK: &str = ".msk";
+/// GDAL's flags for a mask that is a band of its own: one for each band, and one for all.
+pub(crate) const OWN_MASK: i32 = 0;
+pub(crate) const SHARED_MASK: i32 = 2;
 
 /// The sidecars of an input that stay true when its pixels change.
 #[derive(Clone, Debug, Default)]

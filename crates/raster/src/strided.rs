@@ -1,6 +1,7 @@
 //! Samples as other programs lay them out: with any steps between them, and in either byte order.
 
 use crate::SampleType;
+use crate::sample::with_word;
 
 /// The side of the squares in which samples are transposed, so that both ends stay in cache.
 const SQUARE: usize = 32;
@@ -26,11 +27,8 @@ impl Coding {
 
     /// Turns stored samples into this machine's `sample`s.
     pub(crate) fn decode(self, sample: SampleType, pixels: &mut [u8]) {
-        fn swap<const N: usize>(pixels: &mut [u8]) {
-            pixels.as_chunks_mut::<N>().0.iter_mut().for_each(|sample| sample.reverse());
-        }
         if self.swapped {
-            crate::with_sample!(sample, T => swap::<{ size_of::<T>() }>(pixels));
+            sample.swap_bytes(pixels);
         }
         if let Some(is_signed) = self.wide_integers {
             for sample in pixels.as_chunks_mut().0 {
@@ -54,7 +52,7 @@ pub(crate) fn gather(
     plane: &mut [u8],
     width: usize,
 ) {
-    crate::with_sample!(sample, T => gather_as::<{ size_of::<T>() }>(stored, first, steps, plane.as_chunks_mut().0, width));
+    with_word!(sample.bytes(), U => gather_as::<{ size_of::<U>() }>(stored, first, steps, plane.as_chunks_mut().0, width));
 }
 
 fn gather_as<const N: usize>(

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::companions::Companions;
 use crate::error::At;
-use crate::sidecars::{MASK, followed_by};
+use crate::sidecars::{MASK, SHARED_MASK, followed_by};
 use crate::tags::Item;
 use crate::tiff::{self, Parts};
 use crate::{
@@ -152,12 +152,11 @@ impl Writer {
 
 /// GDAL's mask file, for a `raster` of so many `bands` whose format has no room for one.
 fn mask_beside(raster: &Staged, mask: &dyn Source, bands: usize) -> Result<Staged> {
-    /// GDAL's flag for a mask that all the bands share.
-    const SHARED: &str = "2";
     let (layout, mut tags) =
         (Layout { compression: Compression::Deflate, ..Layout::plain(mask.shape()) }, Tags::default());
     tags.add_items(
-        (1..=bands).map(|band| Item::new(&format!("INTERNAL_MASK_FLAGS_{band}"), None, SHARED)),
+        (1..=bands)
+            .map(|band| Item::new(&format!("INTERNAL_MASK_FLAGS_{band}"), None, SHARED_MASK.to_string())),
         &[],
     );
     let staged = Staged::new(&followed_by(raster.path(), MASK), raster.existing())?;

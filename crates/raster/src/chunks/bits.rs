@@ -1,7 +1,7 @@
 //! Unsigned samples of fewer bits than their type has: the most significant first, and each row on a new byte.
 
 use super::Layout;
-use super::predictor::with_word;
+use crate::sample::with_word;
 
 /// Spreads each row of `stored` over a row of whole samples.
 pub(crate) fn spread(layout: &Layout, bits: u32, stored: &[u8], rows: &mut [u8]) {

@@ -2,27 +2,20 @@
 
 use std::ops::Range;
 
+use crate::sample::with_word;
 use crate::{Block, SampleType, vectorized};
 
 /// Calls a function with the bytes in a sample, and with the count of bands if it is a usual one or
 /// else 0. With both known, the compiler moves whole vectors.
 macro_rules! with_sizes {
     ($sample:expr, $bands:expr, $function:ident $arguments:tt) => {
-        match $sample.bytes() {
-            1 => with_sizes!(@ 1, $bands, $function $arguments),
-            2 => with_sizes!(@ 2, $bands, $function $arguments),
-            4 => with_sizes!(@ 4, $bands, $function $arguments),
-            _ => with_sizes!(@ 8, $bands, $function $arguments),
-        }
-    };
-    (@ $size:literal, $bands:expr, $function:ident $arguments:tt) => {
-        match $bands {
-            1 => vectorized!($function::<$size, 1> $arguments),
-            3 => vectorized!($function::<$size, 3> $arguments),
-            4 => vectorized!($function::<$size, 4> $arguments),
-            8 => vectorized!($function::<$size, 8> $arguments),
-            _ => vectorized!($function::<$size, 0> $arguments),
-        }
+        with_word!($sample.bytes(), U => match $bands {
+            1 => vectorized!($function::<{ size_of::<U>() }, 1> $arguments),
+            3 => vectorized!($function::<{ size_of::<U>() }, 3> $arguments),
+            4 => vectorized!($function::<{ size_of::<U>() }, 4> $arguments),
+            8 => vectorized!($function::<{ size_of::<U>() }, 8> $arguments),
+            _ => vectorized!($function::<{ size_of::<U>() }, 0> $arguments),
+        })
     };
 }
 

@@ -1,25 +1,8 @@
 //! Byte order and predictors: the reversible changes made to rows before they are compressed.
 
 use super::{Layout, Predictor};
+use crate::sample::with_word;
 use crate::vectorized;
-
-/// Evaluates `$body` with `$U` naming the unsigned integer of `$bytes` bytes.
-macro_rules! with_word {
-    ($bytes:expr, $U:ident => $body:expr) => {
-        with_word!($bytes, $U, $body, 1 u8, 2 u16, 4 u32, 8 u64)
-    };
-    ($bytes:expr, $U:ident, $body:expr, $($size:literal $type:ty),+) => {
-        match $bytes {
-            $($size => {
-                type $U = $type;
-                $body
-            })+
-            _ => unreachable!("samples have 1, 2, 4 or 8 bytes"),
-        }
-    };
-}
-
-pub(super) use with_word;
 
 /// Turns rows as the file has them into samples.
 pub(crate) fn undo(layout: &Layout, rows: &mut [u8]) {
@@ -88,9 +71,7 @@ fn gather_ranks<const SIZE: usize>(sorted: &[u8], row: &mut [u8]) {
 
 fn swap_if_needed(layout: &Layout, bytes: &mut [u8]) {
     if layout.is_swapped() {
-        with_word!(layout.shape.sample.bytes(), U => for word in bytes.as_chunks_mut().0 {
-            *word = U::from_be_bytes(*word).to_le_bytes();
-        });
+        layout.shape.sample.swap_bytes(bytes);
     }
 }
 

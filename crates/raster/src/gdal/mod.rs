@@ -13,17 +13,14 @@ use reader::Reader;
 
 use crate::dataset::Opened;
 use crate::format::{DESCRIPTIONS, ends_in};
-use crate::sidecars::AUXILIARY;
-use crate::{Compression, Layout, Predictor, Problem, SampleType, Shape, Sidecars, limits, tiff};
+use crate::sidecars::{AUXILIARY, OWN_MASK, SHARED_MASK};
+use crate::{Compression, CreationOption, Layout, Problem, SampleType, Shape, Sidecars, limits, tiff};
 
 /// Each `GDALDataType` that is one of ours.
 const KINDS: [(i32, SampleType); 8] = {
     use SampleType::{F32, F64, I8, I16, I32, U8, U16, U32};
     [(BYTE, U8), (2, U16), (3, I16), (4, U32), (5, I32), (6, F32), (7, F64), (14, I8)]
 };
-/// The flags of a mask that is a band of its own: one for each band, and one for all.
-const OWN_MASK: i32 = 0;
-const SHARED_MASK: i32 = 2;
 
 /// The version of the GDAL that would be used, if there is one.
 pub fn version() -> Option<String> {
@@ -83,12 +80,11 @@ pub(crate) fn open(path: &Path, cause: String, sidecars: &mut Sidecars) -> Resul
 
     let mut like = Layout::plain(shape);
     if first.block[0] < width && first.block[1] > 1 {
-        like = like.with(&[crate::CreationOption::Tiled(true)])?;
+        like = like.with(&[CreationOption::Tiled(true)])?;
     }
     // A compressed input should not become a far larger output.
     if path.metadata().is_ok_and(|file| file.len() < shape.bytes() as u64) && !ends_in(path, &DESCRIPTIONS) {
-        (like.compression, like.predictor) =
-            (Compression::Deflate, if sample.is_float() { Predictor::Float } else { Predictor::Horizontal });
+        like = like.with(&[CreationOption::Compress(Compression::Deflate)])?;
     }
     let bits = bands
         .iter()

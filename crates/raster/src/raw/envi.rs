@@ -31,6 +31,9 @@ const OTHER_TYPES: [&str; 8] = ["tiff", "erdas", "nitf", "jpeg", "hdf", "netcdf"
 const VITAL_KEYS: [&str; 5] =
     ["header offset", "byte order", "data type", "data ignore value", "file compression"];
 
+/// Keys that are 0 unless the samples are compressed, or have gaps between them.
+pub(super) const PACKING_KEYS: [&str; 3] = ["file compression", "major frame offsets", "minor frame offsets"];
+
 /// The domain of GDAL's metadata that keeps the entries which have no other place.
 pub(super) const DOMAIN: &str = "ENVI";
 
@@ -109,10 +112,7 @@ pub(crate) fn open(path: &Path, header: &Path) -> Result<Opened, Problem> {
         return Err(wrong("names routines of ENVI's that must decode its samples"));
     }
     let is_zero = |value: &str| !value.contains(|letter| ('1'..='9').contains(&letter));
-    if !["file compression", "major frame offsets", "minor frame offsets"]
-        .iter()
-        .all(|key| entries.take(key).is_none_or(is_zero))
-    {
+    if !PACKING_KEYS.iter().all(|key| entries.take(key).is_none_or(is_zero)) {
         return Err(Problem::Foreign("it is compressed, or has gaps between its frames".into()));
     }
     let code = entries.needed("data type")?;

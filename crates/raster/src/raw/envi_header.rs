@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::envi::{BAND_LISTS, DOMAIN, TYPES};
+use super::envi::{BAND_LISTS, DOMAIN, PACKING_KEYS, TYPES};
 use super::envi_place;
 use crate::tags::{Item, nodata_text};
 use crate::{Interleave, Problem, Shape, Sidecars, Tags};
@@ -71,7 +71,7 @@ pub(crate) fn envi_header(
 
     // No item may stand in for an entry that says where the samples are.
     let mut keys: HashSet<_> = entries.iter().map(|(key, _)| key.to_string()).collect();
-    keys.extend(["file compression", "major frame offsets", "minor frame offsets"].map(String::from));
+    keys.extend(PACKING_KEYS.map(String::from));
     let other = |item @ Item { name, text, domain, .. }: &Item| {
         let key = name
             .to_lowercase()

@@ -49,7 +49,7 @@ impl Item {
     }
 
     /// GDAL escapes the text twice.
-    fn to_xml(&self) -> String {
+    pub(crate) fn to_xml(&self) -> String {
         let keys = [("name", Some(self.name.clone())), ("sample", self.band.map(|band| band.to_string()))];
         let keys = keys.into_iter().chain([("role", self.role.clone()), ("domain", self.domain.clone())]);
         let attributes: String =
