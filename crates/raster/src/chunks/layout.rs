@@ -107,7 +107,7 @@ impl Layout {
     }
 
     /// This way of storing a raster, for one of another `shape`.
-    pub fn reshaped(&self, shape: Shape) -> Self {
+    pub(crate) fn reshaped(&self, shape: Shape) -> Self {
         if shape == self.shape {
             return *self;
         }

@@ -72,6 +72,7 @@ pub(crate) fn open(path: &Path, cause: String, sidecars: &mut Sidecars) -> Resul
     }
 
     let name = scratch_name() + ".tif";
+    // Float64 holds any band's nodata, and NBITS keeps the copy from inheriting the input's bit depth.
     let copied = handle.translate("-of GTiff -srcwin 0 0 1 1 -mask none -ot Float64 -co NBITS=64", &name);
     let [file, auxiliary] = [name.clone(), name + AUXILIARY].map(|name| gdal.take(&name));
     let mut tags = tiff::tags_in(&copied.map(|()| file.unwrap_or_default()).map_err(failed)?)?;

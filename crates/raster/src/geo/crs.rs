@@ -9,6 +9,8 @@ pub(crate) const PROJECTED: u16 = 3072;
 /// Keys from here on are about heights.
 const VERTICAL: u16 = 4096;
 pub(crate) const USER_DEFINED: f64 = 32767.0;
+/// The EPSG code of latitude and longitude on WGS 84.
+pub(crate) const WGS_84: u16 = 4326;
 
 /// A coordinate system, known just well enough to tell it from another.
 #[derive(Clone, Debug, Default, PartialEq)]

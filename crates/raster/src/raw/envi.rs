@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::envi_place;
-use super::reader::Reader;
+use super::reader::{Order, Reader};
 use crate::dataset::Opened;
 use crate::sidecars::{followed_by, read_if_there};
 use crate::tags::Item;
@@ -33,6 +33,9 @@ const VITAL_KEYS: [&str; 5] =
 
 /// Keys that are 0 unless the samples are compressed, or have gaps between them.
 pub(super) const PACKING_KEYS: [&str; 3] = ["file compression", "major frame offsets", "minor frame offsets"];
+
+/// A unit is copied to every band, so a longer one stays a single entry.
+const LONGEST_UNIT: usize = 64;
 
 /// The domain of GDAL's metadata that keeps the entries which have no other place.
 pub(super) const DOMAIN: &str = "ENVI";
@@ -139,8 +142,13 @@ pub(crate) fn open(path: &Path, header: &Path) -> Result<Opened, Problem> {
         swapped: is_big_endian != cfg!(target_endian = "big"),
         wide_integers: matches!(code, 14 | 15).then_some(code == 14),
     };
-    let pixels =
-        Reader::new(path, shape, Some(interleave), entries.number("header offset")?.unwrap_or(0), coding)?;
+    let pixels = Reader::new(
+        path,
+        shape,
+        Order::Rows(interleave),
+        entries.number("header offset")?.unwrap_or(0),
+        coding,
+    )?;
     let like = if interleave == Interleave::Pixel { Layout::plain(shape) } else { Layout::by_band(shape) };
     Ok(Opened {
         interleave,
@@ -166,7 +174,7 @@ fn tags(mut entries: Entries, bands: usize) -> Result<Tags, Problem> {
         }
     }
     if items.iter().any(|item| item.name == "wavelength")
-        && let Some(unit) = entries.take("wavelength units").filter(|unit| unit.len() <= 64)
+        && let Some(unit) = entries.take("wavelength units").filter(|unit| unit.len() <= LONGEST_UNIT)
     {
         items.extend((0..bands).map(|band| Item::new("wavelength_units", Some(band), unit)));
     }

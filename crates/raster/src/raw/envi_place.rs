@@ -2,6 +2,7 @@
 
 use super::envi::{Entries, wrong};
 use super::envi_header::list;
+use crate::geo::crs::WGS_84;
 use crate::geo::{Affine, Crs, Rpc};
 use crate::{Problem, Sidecars, Tags, gdal, tiff};
 
@@ -11,8 +12,10 @@ const PROJECTION: &str = "projection info";
 const RPC: &str = "rpc info";
 const POINTS: &str = "geo points";
 
-/// The EPSG codes of WGS 84, and those that its UTM zones are counted from.
-const WGS_84: u16 = 4326;
+/// A name, six numbers, a zone, its hemisphere and a datum. Decimal commas would make more.
+const MOST_MAP_FIELDS: usize = 10;
+
+/// The EPSG codes that WGS 84's UTM zones are counted from.
 const ZONES: [(&str, u16); 2] = [("North", 32600), ("South", 32700)];
 
 /// `[width, height]` of a pixel, turned by `degrees` about the first one's outer corner at `[x, y]`.
@@ -76,7 +79,7 @@ fn read_map(map: &str, system: Option<&str>, tags: &mut Tags) -> Result<(), Prob
     let degrees = numbers(MAP, option("rotation").into_iter())?.pop().unwrap_or(0.0);
     let corner = [x - (col - 1.0) * width, y + (row - 1.0) * height];
     let transform = transform(corner, [width, height], degrees);
-    if !transform.is_sound() || fields.len() > 10 {
+    if !transform.is_sound() || fields.len() > MOST_MAP_FIELDS {
         return Err(wrong("has a map info whose numbers make no grid\n  write them with decimal points"));
     }
     tags.set_transform(transform);

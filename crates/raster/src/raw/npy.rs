@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
-use npyz::{DType, NpyHeader, Order, TypeChar};
+use npyz::{DType, NpyHeader, TypeChar};
 
-use super::reader::Reader;
+use super::reader::{Order, Reader};
 use crate::dataset::{Holding, Opened};
 use crate::{Coding, Interleave, Layout, Problem, Shape, Tags};
 
 /// NumPy's own limit. Its plain arrays' headers take 128 bytes.
 const LONGEST_HEADER: u64 = 10_000;
+/// A last axis this short is likelier to be the bands of a multispectral image than its width.
+const MOST_BANDS_LAST: u64 = 16;
 
 /// Opens an array that is `(band, y, x)`, `(y, x)` or `(band,)`.
 pub(crate) fn open(path: &Path, holding: Holding) -> Result<Opened, Problem> {
@@ -29,7 +31,9 @@ pub(crate) fn open(path: &Path, holding: Holding) -> Result<Opened, Problem> {
         (&[bands], Holding::Frames | Holding::Interferograms) => (bands, 1, 1),
         (&[bands, width], Holding::Interferograms) => (bands, 1, width),
         (&[height, width], _) => (1, height, width),
-        (&[bands, height, width], Holding::Image) if width <= 16 && bands.min(height) > 16 => {
+        (&[bands, height, width], Holding::Image)
+            if width <= MOST_BANDS_LAST && bands.min(height) > MOST_BANDS_LAST =>
+        {
             return Err(Problem::Unsupported(format!(
                 "as (band, y, x) it has {bands} bands that are {width} wide, so its bands may be last\n  \
                  save numpy.moveaxis(image, -1, 0)"
@@ -39,8 +43,8 @@ pub(crate) fn open(path: &Path, holding: Holding) -> Result<Opened, Problem> {
         (other, _) => return Err(unsupported(format!("it has {} axes", other.len()))),
     };
     let shape = Shape { width: width as usize, height: height as usize, bands: bands as usize, sample };
-    let interleave = (header.order() == Order::C).then_some(Interleave::Band);
-    let pixels = Reader::new(path, shape, interleave, reader.stream_position()?, coding)?;
+    let order = if header.order() == npyz::Order::C { Order::Rows(Interleave::Band) } else { Order::Fortran };
+    let pixels = Reader::new(path, shape, order, reader.stream_position()?, coding)?;
     Ok(Opened {
         rank: Some(header.shape().len()),
         ..Opened::new(Box::new(pixels), Layout::by_band(shape), Tags::default())

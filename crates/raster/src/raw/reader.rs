@@ -7,6 +7,15 @@ use crate::error::At;
 use crate::input::{Input, input};
 use crate::{Array, Block, Coding, Grain, Interleave, Problem, Result, Shape, Source, Window, limits};
 
+/// How a file orders its samples.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    /// Row after row.
+    Rows(Interleave),
+    /// Column after column, with a pixel's bands together.
+    Fortran,
+}
+
 /// The samples of an open ENVI or NPY file.
 pub(super) struct Reader {
     path: PathBuf,
@@ -18,11 +27,11 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// Fails unless the file holds all the samples from `offset` on. No `interleave` is Fortran's order.
+    /// Fails unless the file holds all the samples from `offset` on.
     pub(super) fn new(
         path: &Path,
         shape: Shape,
-        interleave: Option<Interleave>,
+        order: Order,
         offset: u64,
         coding: Coding,
     ) -> Result<Self, Problem> {
@@ -31,14 +40,18 @@ impl Reader {
         if file.metadata()?.len() < offset.saturating_add(shape.bytes() as u64) {
             return Err(Problem::Truncated);
         }
-        let stored = if interleave.is_some() { shape } else { shape.sized_as(transposed(shape.window())) };
-        let storage = Storage::new(stored, interleave.unwrap_or(Interleave::Pixel), offset);
+        let storage = match order {
+            Order::Rows(interleave) => Storage::new(shape, interleave, offset),
+            Order::Fortran => {
+                Storage::new(shape.sized_as(transposed(shape.window())), Interleave::Pixel, offset)
+            }
+        };
         Ok(Self {
             path: path.into(),
             file: input(file)?,
             storage,
             coding,
-            is_transposed: interleave.is_none(),
+            is_transposed: order == Order::Fortran,
         })
     }
 

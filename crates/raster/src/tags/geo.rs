@@ -6,7 +6,7 @@ use tiff::tags::Type;
 
 use super::{Field, Tags};
 use crate::Window;
-use crate::geo::crs::{GEOGRAPHIC, MODEL, PROJECTED, USER_DEFINED};
+use crate::geo::crs::{GEOGRAPHIC, MODEL, PROJECTED, USER_DEFINED, WGS_84};
 use crate::geo::{Affine, Crs, Georeference, Rpc};
 
 const SCALE: u16 = 33550;
@@ -129,9 +129,10 @@ impl Tags {
             .for_each(|(tag, values)| self.set_doubles(tag, values));
     }
 
-    /// Says which coordinate system the map has: a geographic one from 4000 to 4999, and otherwise a projected one.
+    /// Says which coordinate system the map has: WGS 84 (4326), or a projected one.
+    #[doc(hidden)]
     pub fn set_epsg(&mut self, code: u16) {
-        let (model, key) = if code / 1000 == 4 { (2, GEOGRAPHIC) } else { (1, PROJECTED) };
+        let (model, key) = if code == WGS_84 { (2, GEOGRAPHIC) } else { (1, PROJECTED) };
         self.set_keys(model, [key, 0, 1, code]);
     }
 

@@ -2,6 +2,7 @@
 
 mod geo;
 mod metadata;
+mod stale;
 
 use std::collections::BTreeMap;
 
@@ -23,16 +24,6 @@ const GDAL_NODATA: u16 = 42113;
 const GREY: u16 = 1;
 pub(crate) const RGB: u16 = 2;
 const TRANSPARENCY: u16 = 4;
-
-/// What marks the items of GDAL's metadata that describe the old pixels, their overviews or their storage.
-const STALE_ITEMS: [&str; 6] = [
-    "name=\"OVERVIEW_RESAMPLING\"",
-    "name=\"NBITS\"",
-    "name=\"STATISTICS_",
-    "name=\"OVR_RESAMPLING_ALG\"",
-    "domain=\"IMAGE_STRUCTURE\"",
-    "domain=\"TILING_SCHEME\"",
-];
 
 /// One tag's value, in the machine's byte order.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,24 +67,12 @@ pub(crate) fn nodata_text(value: f64) -> String {
 pub struct Tags(pub(crate) BTreeMap<u16, Field>);
 
 impl Tags {
-    /// Whether a tag stays true when the pixels are changed and stored anew.
-    pub(crate) fn outlives_pixels(tag: u16, kind: Type) -> bool {
-        let storage = matches!(
-            tag,
-            254..=259 | 266 | 273 | 277..=279 | 284 | 288 | 289 | 297 | 317 | 322..=325 | 339 | 347 | 512..=532 | 50674
-        );
-        let statistics = matches!(tag, 280 | 281 | 340 | 341);
-        let points_into_the_file =
-            matches!(tag, 330 | 34665 | 34853 | 40965) || matches!(kind, Type::IFD | Type::IFD8);
-        !(storage || statistics || points_into_the_file)
-    }
-
     pub(crate) fn insert(&mut self, tag: u16, value: &mut ValueBuffer) {
         value.set_byte_order(ByteOrder::native());
         let mut field =
             Field { kind: value.data_type(), count: value.count(), bytes: value.as_bytes().to_vec() };
         if tag == GDAL_METADATA {
-            field = Field::text(&xml::without(field.as_text(), "Item", &STALE_ITEMS));
+            field = Field::text(&xml::without(field.as_text(), "Item", &stale::ITEMS));
         }
         self.0.insert(tag, field);
     }
