@@ -17,6 +17,7 @@ pub mod geo;
 mod geometry;
 mod input;
 mod limits;
+mod open;
 mod png;
 mod raw;
 mod sample;

@@ -7,7 +7,7 @@ use std::path::Path;
 use png::{ColorType, Decoder, DecodingError};
 
 use crate::chunks::{codec, interleave};
-use crate::dataset::Opened;
+use crate::open::Opened;
 use crate::{Block, Compression, CreationOption, Layout, Problem, Result, Shape, Source, Tags};
 
 /// The bytes of pixels above which GDAL, which streams, is left to read it.

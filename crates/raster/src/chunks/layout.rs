@@ -37,6 +37,25 @@ pub enum Predictor {
     Float = 3,
 }
 
+/// What a file stores together, in ENVI's terms: BSQ, BIL and BIP.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Interleave {
+    Band,
+    Line,
+    Pixel,
+}
+
+impl Interleave {
+    /// Each with ENVI's name for it.
+    pub(crate) const NAMED: [(&str, Self); 3] =
+        [("BSQ", Self::Band), ("BIL", Self::Line), ("BIP", Self::Pixel)];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::NAMED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, own)| own)
+    }
+}
+
 /// A raster's shape, and how a file stores it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {

@@ -4,6 +4,7 @@
 
 pub(crate) mod bits;
 mod cache;
+mod choose;
 pub(crate) mod codec;
 pub(crate) mod interleave;
 mod jpeg;
@@ -18,7 +19,7 @@ mod spool;
 
 pub(crate) use cache::Cache;
 pub(crate) use jpeg::Jpeg;
-pub use layout::{Compression, Layout, Predictor};
-pub use options::{CreationOption, Interleave};
+pub use layout::{Compression, Interleave, Layout, Predictor};
+pub use options::CreationOption;
 pub(crate) use pending::Pending;
 pub(crate) use spool::Spool;

@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use library::{BYTE, Band, Gdal};
 use reader::Reader;
 
-use crate::dataset::Opened;
 use crate::format::{DESCRIPTIONS, ends_in};
+use crate::open::Opened;
 use crate::sidecars::{AUXILIARY, OWN_MASK, SHARED_MASK};
 use crate::{Compression, CreationOption, Layout, Problem, SampleType, Shape, Sidecars, limits, tiff};
 

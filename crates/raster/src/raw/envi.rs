@@ -1,11 +1,11 @@
 //! Opening ENVI's files, whose text header becomes tags.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::envi_entries::{Entries, wrong};
 use super::envi_place;
 use super::reader::{Order, Reader};
-use crate::dataset::Opened;
+use crate::open::Opened;
 use crate::sidecars::{followed_by, read_if_there};
 use crate::tags::Item;
 use crate::{Coding, Interleave, Layout, Problem, SampleType, Shape, Tags};
@@ -27,10 +27,6 @@ pub(super) const BAND_LISTS: [(&str, &str, bool); 5] = [
 /// Formats that ENVI leaves a header beside, though their samples are not bare.
 const OTHER_TYPES: [&str; 8] = ["tiff", "erdas", "nitf", "jpeg", "hdf", "netcdf", "pci", "png"];
 
-/// Keys that change how samples are read, and that some writers spell with `_` or with no space.
-const VITAL_KEYS: [&str; 5] =
-    ["header offset", "byte order", "data type", "data ignore value", "file compression"];
-
 /// Keys that are 0 unless the samples are compressed, or have gaps between them.
 pub(super) const PACKING_KEYS: [&str; 3] = ["file compression", "major frame offsets", "minor frame offsets"];
 
@@ -45,56 +41,6 @@ pub(crate) fn header_of(data: &Path) -> Option<PathBuf> {
     let names =
         ["hdr", "HDR"].map(|ending| [followed_by(data, &format!(".{ending}")), data.with_extension(ending)]);
     names.into_iter().flatten().find(|path| path.is_file())
-}
-
-/// Each `key = value` of a header that has not been taken yet, with the key in lower case.
-pub(super) struct Entries<'a>(pub(super) BTreeMap<String, &'a str>);
-
-impl<'a> Entries<'a> {
-    /// A value in braces may take several lines.
-    pub(super) fn parse(text: &'a str) -> Self {
-        let (mut entries, mut rest) = (BTreeMap::new(), text);
-        while let Some((before, after)) = rest.split_once('=') {
-            let key = before
-                .rsplit(['\n', '\r'])
-                .next()
-                .unwrap_or_default()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ");
-            let after = after.trim_start_matches([' ', '\t']);
-            let is_braced = after.starts_with('{') && !key.starts_with(';');
-            let end = if is_braced { after.find('}').map(|at| at + 1) } else { after.find(['\n', '\r']) };
-            let (value, later) = after.split_at(end.unwrap_or(after.len()));
-            let (key, squashed) = (key.to_lowercase(), key.to_lowercase().replace([' ', '_'], ""));
-            let key = VITAL_KEYS
-                .iter()
-                .find(|vital| vital.replace(' ', "") == squashed)
-                .map_or(key, |vital| vital.to_string());
-            entries.extend((!key.starts_with(';')).then(|| (key, value.trim())));
-            rest = later;
-        }
-        Self(entries)
-    }
-
-    /// A value, without its braces.
-    pub(super) fn take(&mut self, key: &str) -> Option<&'a str> {
-        self.0.remove(key).map(|value| value.trim_matches(['{', '}']).trim())
-    }
-
-    fn number<T: std::str::FromStr>(&mut self, key: &str) -> Result<Option<T>, Problem> {
-        self.take(key)
-            .map(|value| value.parse().map_err(|_| wrong(&format!("gives {key} as {value:?}"))))
-            .transpose()
-    }
-
-    fn needed(&mut self, key: &str) -> Result<usize, Problem> {
-        self.number(key)?.ok_or_else(|| wrong(&format!("does not give {key}")))
-    }
-}
-
-pub(super) fn wrong(cause: &str) -> Problem {
-    Problem::Unsupported(format!("its header {cause}"))
 }
 
 pub(crate) fn open(path: &Path, header: &Path) -> Result<Opened, Problem> {

@@ -1,6 +1,6 @@
 //! The entries of an ENVI header that say where a raster lies. A rotation is taken as GDAL takes it.
 
-use super::envi::{Entries, wrong};
+use super::envi_entries::{Entries, wrong};
 use super::envi_header::list;
 use crate::geo::crs::WGS_84;
 use crate::geo::{Affine, Crs, Rpc};

@@ -1,6 +1,7 @@
 //! Formats that are a header and then bare samples: ENVI and NPY.
 
 mod envi;
+mod envi_entries;
 mod envi_header;
 mod envi_place;
 mod npy;

@@ -7,7 +7,7 @@ use std::path::Path;
 use npyz::{DType, NpyHeader, TypeChar};
 
 use super::reader::{Order, Reader};
-use crate::dataset::{Holding, Opened};
+use crate::open::{Holding, Opened};
 use crate::{Coding, Interleave, Layout, Problem, Shape, Tags};
 
 /// NumPy's own limit. Its plain arrays' headers take 128 bytes.

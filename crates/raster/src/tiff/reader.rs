@@ -8,9 +8,9 @@ use super::pages::Pages;
 use super::parse_directory::{Directory, parse};
 use crate::chunks::runs::Strips;
 use crate::chunks::{Cache, Spool, codec};
-use crate::dataset::Opened;
 use crate::error::At;
 use crate::input::{Input, input};
+use crate::open::Opened;
 use crate::{Block, Grain, Problem, Result, Shape, Sidecars, Source, with_sample};
 
 /// Opens a file's only image, or if it `is_series`, its pages as bands. Every chunk is checked to be there.
