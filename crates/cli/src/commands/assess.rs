@@ -8,10 +8,11 @@ use anyhow::Result;
 use clap::ArgGroup;
 use serde_json::json;
 
-use super::pansharpen::shift;
-use super::restore::evidence_lines;
 use crate::console::Console;
 use crate::flags::{BlurFlags, InputFlags, ProductFlags};
+use crate::summary::assess::score_rows;
+use crate::summary::pansharpen::shift;
+use crate::summary::restore::evidence_lines;
 
 /// Score a pansharpened or a restored image, from any tool
 #[derive(clap::Args)]
@@ -133,14 +134,4 @@ impl Args {
         });
         Ok((json!({ "restored": assessed }), lines.collect::<Vec<_>>().join("\n")))
     }
-}
-
-/// Each score's name, its value, and the best that it can be.
-pub fn score_rows(Scores { ergas, sam, q2n, scc, .. }: &Scores) -> [(&'static str, String, u8); 4] {
-    [
-        ("ERGAS", format!("{ergas:.3}"), 0),
-        ("SAM", format!("{sam:.3}°"), 0),
-        ("Q2n", format!("{q2n:.4}"), 1),
-        ("SCC", format!("{scc:.4}"), 1),
-    ]
 }

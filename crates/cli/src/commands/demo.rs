@@ -8,12 +8,12 @@ use acutance::spectra::{Frames, Light, Reconstruct, Simulator, Stream};
 use acutance::{Engine, Nodata, Progress, UNWATCHED};
 use anyhow::Result;
 
-use super::pansharpen::findings;
-use super::restore::{choices, evidence_lines};
-use super::spectra::reconstruct::contents;
 use crate::console::Console;
 use crate::folder::Folder;
 use crate::report::Page;
+use crate::summary::pansharpen::findings;
+use crate::summary::restore::{choices, evidence_lines};
+use crate::summary::spectra::contents;
 use crate::{picture, scene};
 
 /// Run each job on a generated scene, and leave the results and their reports to look at
@@ -127,10 +127,9 @@ impl Folder {
         report.finish(Page::of_fusion(engine, &product, sharp, &summary, &trials)?.as_bytes())?;
 
         let ([pan, bands, sharp, report], [x, y]) = (paths.each_ref().map(|path| path.display()), SHIFT);
-        let findings: String =
-            findings(&summary).iter().map(|(name, value)| format!("  {name}: {value}\n")).collect();
+        let findings = findings(&summary).join("\n  ");
         Ok(format!(
-            "Generated {pan} and {bands}, which lies x {x:+}, y {y:+} pan pixels off it.\nPansharpened them unaided as {sharp}:\n{findings}Look at {report}."
+            "Generated {pan} and {bands}, which lies x {x:+}, y {y:+} pan pixels off it.\nPansharpened them unaided as {sharp}:\n  {findings}\nLook at {report}."
         ))
     }
 }

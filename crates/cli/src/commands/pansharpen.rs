@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use acutance::pansharpen::{Alignment, Basis, Method, Summary, Trial};
+use acutance::pansharpen::{Summary, Trial};
 use acutance::{PlanFile, Settings};
 use anyhow::Result;
 use serde::Serialize;
@@ -78,60 +78,10 @@ impl Args {
         let (output, seconds) = (output.display().to_string(), start.elapsed().as_secs_f64());
         let lines = [summary::heading(&output, summary.shape, seconds)]
             .into_iter()
-            .chain(findings(&summary).into_iter().map(|(name, value)| format!("{name}: {value}")))
+            .chain(summary::pansharpen::findings(&summary))
             .chain(summary::work(&summary.work));
         let text = lines.collect::<Vec<_>>().join("\n");
         let inputs = inputs.iter().map(|path| path.display().to_string()).collect();
         console.finish(&Outcome { inputs, output, seconds, summary, trials }, &text)
     }
-}
-
-/// How far the bands lay from their place.
-pub fn shift(alignment: Alignment, [x, y]: [f64; 2]) -> String {
-    match alignment {
-        Alignment::Measured => format!("x {x:+.2}, y {y:+.2} pan pixels, measured and allowed for"),
-        Alignment::Unmeasurable => {
-            "left at zero, since the scene shows too little common detail to measure it".into()
-        }
-        Alignment::Off => "not measured".into(),
-    }
-}
-
-/// What was measured and chosen, as a name and a value for each.
-pub fn findings(summary: &Summary) -> Vec<(&'static str, String)> {
-    let Summary { grids, window, treatment, .. } = summary;
-    let listed =
-        |numbers: &[f64]| numbers.iter().map(|number| format!("{number:.3}")).collect::<Vec<_>>().join(", ");
-    let nyquist = &treatment.nyquist;
-    let nyquist = if nyquist.iter().all(|own| *own == nyquist[0]) { &nyquist[..1] } else { nyquist };
-    let uses_mtf =
-        matches!(treatment.method, Method::Adaptive | Method::BdsdPc | Method::MtfGlp | Method::MtfGlpHpm);
-    let method = [
-        Some(treatment.method.to_string()),
-        treatment.weights().map(|weights| format!("weights {}", listed(weights))),
-        uses_mtf.then(|| format!("bands' MTF at Nyquist {}", listed(nyquist))),
-        (treatment.band_softening() < 1.0)
-            .then(|| format!("bands softened to {:.2} there", treatment.band_softening())),
-        (treatment.pan_boost() > 1.0).then(|| format!("pan sharpened {:.2} times", treatment.pan_boost())),
-    ];
-    let basis = match grids.basis {
-        Basis::Map => "by their georeferencing",
-        Basis::Rpc => "by their RPCs",
-        Basis::Corners => "corner to corner, for want of georeferencing in both",
-    };
-    let findings = [
-        ("method", Some(method.into_iter().flatten().collect::<Vec<_>>().join("; "))),
-        ("grids", Some(format!("ratio {:.3}, {basis}; window {window} of the pan", grids.mean_ratio()))),
-        ("shift", Some(shift(treatment.alignment, treatment.shift))),
-        ("pan's fill", summary::fill(summary.pan_fill)),
-        ("bands' fill", summary::fill(summary.band_fill)),
-        (
-            "alpha",
-            summary
-                .alpha_as_fill
-                .then(|| "left out, and taken as a mask; FILE,band=N would sharpen it".into()),
-        ),
-        ("nodata", summary.nodata.map(|value| format!("{value:?}"))),
-    ];
-    findings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use acutance::raster::Dataset;
-use acutance::restore::{Band, Method, Summary, Treatment};
-use acutance::{Axes, Batch, Engine, Evidence, PlanFile, Progress, Settings};
+use acutance::restore::{Summary, Treatment};
+use acutance::{Batch, Engine, PlanFile, Progress, Settings};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
@@ -13,6 +13,7 @@ use crate::console::Console;
 use crate::flags::{BatchFlags, RasterFlags, RestoreFlags, misuse};
 use crate::report::Page;
 use crate::summary;
+use crate::summary::restore::{choices, evidence_lines};
 
 /// Undo the blur of an image, keeping its georeferencing
 #[derive(clap::Args)]
@@ -134,40 +135,6 @@ impl Args {
         let [input, output] = [input, output].map(|path| path.display().to_string());
         Ok(Outcome { input, output, seconds: start.elapsed().as_secs_f64(), summary })
     }
-}
-
-/// The figures before and after, as a name and a value for each.
-pub fn evidence_rows(Evidence { before, after, noise_gain, .. }: &Evidence) -> [(&'static str, String); 3] {
-    let change = |before: Axes, after: Axes| {
-        format!("x {:.3} → {:.3}, y {:.3} → {:.3}", before.x, after.x, before.y, after.y)
-    };
-    [
-        ("MTF at Nyquist", change(before.nyquist, after.nyquist)),
-        ("edge response", change(before.rer, after.rer)),
-        ("noise gain", format!("{noise_gain:.2}")),
-    ]
-}
-
-pub fn evidence_lines(evidence: &Evidence) -> [String; 3] {
-    evidence_rows(evidence).map(|(name, value)| format!("  {name:15} {value}"))
-}
-
-/// What was measured and chosen for a band.
-pub fn choices(method: Method, Band { design, measured, .. }: &Band) -> String {
-    let three_digits =
-        |value: f64| format!("{value:.0$}", (2.0 - value.log10().floor()).clamp(0.0, 15.0) as usize);
-    let parts = [
-        Some(method.to_string()),
-        design.balance.map(|balance| format!("balance {}", three_digits(balance))),
-        design.iterations.map(|iterations| format!("{iterations} iterations")),
-        design.noise.map(|noise| format!("noise {}", three_digits(noise))),
-        measured.as_ref().map(|measured| format!("blur measured from {} target(s)", measured.targets.len())),
-        measured
-            .as_ref()
-            .filter(|measured| !measured.unmeasured.is_empty())
-            .map(|measured| format!("none facing {}", measured.unmeasured.join(" or "))),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn describe(Outcome { output, summary, seconds, .. }: &Outcome) -> Result<String> {

@@ -9,7 +9,7 @@ use acutance::{Engine, Nodata, Scene, UNWATCHED};
 use anyhow::Result;
 
 use super::{Page, images, name};
-use crate::commands::{assess, pansharpen};
+use crate::summary::{assess, pansharpen};
 
 impl Page {
     /// Once `output` is written.
@@ -23,9 +23,7 @@ impl Page {
         let mut page = Self { title: format!("Pansharpened as {}", name(output)), body: String::new() };
         let inputs: Vec<_> = product.paths().into_iter().map(name).collect();
         page.text("p", &format!("From {}.", inputs.join(", ")));
-        for (name, value) in pansharpen::findings(summary) {
-            page.text("p", &format!("{name}: {value}"));
-        }
+        page.paragraphs(&pansharpen::findings(summary));
 
         let (file, pair) = (Dataset::open(output)?, product.pair(engine, UNWATCHED)?);
         let sharp = Scene::new(engine, &file, summary.nodata.map_or(Nodata::None, Nodata::Value), UNWATCHED)?;

@@ -9,8 +9,8 @@ use base64::prelude::*;
 
 use super::chart::{Series as Curve, chart};
 use super::{Page, images, name};
-use crate::commands::spectra::{calibrate, reconstruct};
 use crate::picture;
+use crate::summary::spectra::{contents, findings};
 
 /// The most values that a page holds. A larger cube is shown with every few of its pixels.
 const MOST_VALUES: usize = 8 << 20;
@@ -56,9 +56,7 @@ impl Page {
     }
 
     fn calibration(&mut self, found: &Calibrated) {
-        calibrate::findings(found)
-            .iter()
-            .for_each(|(name, value)| self.text("p", &format!("{name}: {value}")));
+        self.paragraphs(&findings(found));
         let residuals: Vec<_> = found
             .registration_residuals
             .iter()
@@ -120,7 +118,7 @@ impl Page {
         let coded = all.iter().flat_map(|value| {
             if value.is_nan() { UNKNOWN } else { ((value - least) / unit).round() as u16 }.to_le_bytes()
         });
-        page.text("p", &reconstruct::contents(about));
+        page.text("p", &contents(about));
         let colour = if is_visible {
             "In true colour, balanced to its brightest"
         } else {

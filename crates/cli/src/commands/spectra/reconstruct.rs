@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use acutance::raster::{Description, SampleType, Shape};
+use acutance::raster::{SampleType, Shape};
 use acutance::spectra::{Calibration, Frame, Frames, Reconstruct, Reconstructor, Stream, Streamed};
 use acutance::{Encoding, Settings};
 use anyhow::{Result, bail, ensure};
@@ -111,11 +111,6 @@ impl Args {
     }
 }
 
-/// What a cube's bands and values are.
-pub fn contents(Description { note, centres, .. }: &Description) -> String {
-    format!("{} to {} nm. {note}", centres[0], centres[centres.len() - 1])
-}
-
 fn describe(
     output: &Path,
     reconstructor: &Reconstructor,
@@ -131,7 +126,7 @@ fn describe(
     });
     let lines = [
         Some(summary::heading(&name, reconstructor.shape(), seconds)),
-        Some(contents(reconstructor.description())),
+        Some(summary::spectra::contents(reconstructor.description())),
         (*skipped > 0).then(|| format!("skipped: {skipped} that were already there")),
         (pixels > 0).then(|| format!("saturated: {samples} samples, which leave {pixels} pixels NaN")),
         (reconstructor.blind_pixels() > 0)

@@ -1,4 +1,10 @@
-//! The lines that the summaries of several commands have.
+//! What a job found, in words, for the terminal and the reports. Here are the lines that several jobs have.
+
+pub mod assess;
+pub mod mtf;
+pub mod pansharpen;
+pub mod restore;
+pub mod spectra;
 
 use acutance::Fill;
 use acutance::compute::Work;
