@@ -73,6 +73,24 @@ fn sidecars_follow_the_raster_and_stale_ones_go() {
 }
 
 #[test]
+fn a_report_shows_the_same_pictures_whatever_the_fill_becomes() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    let pixel = |at: usize| if at % 64 < 8 { -9999.0 } else { f32::from(random.u16(1000..1200)) };
+    folder.write("in.tif", &(0..64 * 64).map(pixel).collect::<Vec<f32>>(), [64, 64], "");
+    let pictures = |output: &str| {
+        folder
+            .run(&format!("restore in.tif {output} {FIXED} --src-nodata -9999 --report r.html --overwrite"));
+        let page = fs::read_to_string(folder.path("r.html")).unwrap();
+        page.lines().find(|line| line.contains("class=\"slider\"")).unwrap().to_owned()
+    };
+    let expected = pictures("a.tif --ot int16");
+    for output in ["b.tif --ot uint16", "c.tif --ot int16 --nodata 32767", "d.npy --ot uint16 --nodata 65535"]
+    {
+        assert!(pictures(output) == expected, "{output}");
+    }
+}
+
+#[test]
 fn bad_input_gets_its_cause_and_changes_nothing() {
     let folder = Folder::new();
     folder.scene("in.tif", [900, 900, 1], "COMPRESS=DEFLATE");

@@ -117,6 +117,26 @@ fn files_stacks_and_standard_input_give_the_same_cubes_and_a_bad_frame_stops_no_
 }
 
 #[test]
+fn a_report_takes_no_fill_for_a_spectrum() {
+    let folder = calibrated();
+    let mut glaring = frame(&folder, "chart.tif");
+    glaring[..30 * SIZE[0]].fill(4095);
+    folder.write("glaring.tif", &glaring, SIZE, "");
+    let spectra = |output: &str| {
+        let flags = "--calibration camera.cal --wavelengths 500:700:100 --report r.html";
+        folder.run(&format!("spectra reconstruct glaring.tif {output} {flags}"));
+        let page = fs::read_to_string(folder.path("r.html")).unwrap();
+        fs::remove_file(folder.path("r.html")).unwrap();
+        page.lines().find(|line| line.contains("data-values=\"")).unwrap().to_owned()
+    };
+    let expected = spectra("a.tif");
+    for name in ["b.tif", "c.npy"] {
+        assert!(spectra(&format!("{name} --nodata -9999")) == expected, "{name}");
+        assert!(values(&folder, name).contains(&(-9999.0_f32).to_bits()));
+    }
+}
+
+#[test]
 fn a_damaged_calibration_is_refused() {
     let folder = calibrated();
     let whole = fs::read(folder.path("camera.cal")).unwrap();

@@ -69,7 +69,7 @@ impl Folder {
             Stream::new(Frames::Files(vec![frame.clone()]), self.output(cube), false, &[])?,
         );
         stream.run(engine, &reconstructor, progress, &|_| ())?.failed.pop().map_or(Ok(()), Err)?;
-        report.finish(Page::of_cube(cube, reconstructor.description())?.as_bytes())?;
+        report.finish(Page::of_cube(cube, reconstructor.description(), None)?.as_bytes())?;
 
         let ([frame, cube, report], [rows, cols]) = (paths.each_ref().map(|path| path.display()), GRID);
         Ok(format!(

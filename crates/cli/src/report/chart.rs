@@ -32,13 +32,11 @@ fn ticks(least: f64, greatest: f64) -> Vec<f64> {
 /// A figure of `series` up to `x_limit`, with a `legend` of classes and their names.
 pub fn chart(title: &str, x_label: &str, x_limit: f64, series: &[Series], legend: &[(&str, &str)]) -> String {
     let shown = |series: &Series| series.xs.partition_point(|x| *x <= x_limit + 1e-9);
-    let span = |values: &mut dyn Iterator<Item = &f64>| {
-        values.fold((0.0f64, 0.0f64), |(least, greatest), value| (least.min(*value), greatest.max(*value)))
-    };
-    let (x_span, y_span) = (
-        span(&mut series.iter().flat_map(|series| &series.xs[..shown(series)])),
-        span(&mut series.iter().flat_map(|series| &series.ys[..shown(series)])),
-    );
+    let widen = |(least, greatest): (f64, f64), value: &f64| (least.min(*value), greatest.max(*value));
+    let xs = series.iter().flat_map(|series| &series.xs[..shown(series)]);
+    let ys = series.iter().flat_map(|series| &series.ys[..shown(series)]);
+    // Only the y axis must reach 0.
+    let (x_span, y_span) = (xs.fold((f64::INFINITY, f64::NEG_INFINITY), widen), ys.fold((0.0, 0.0), widen));
     let [left, right, top, bottom] = MARGINS;
     let (x_ticks, y_ticks) = (ticks(x_span.0, x_span.1), ticks(y_span.0, y_span.1));
     let y_span = (y_ticks[0].min(y_span.0), y_ticks[y_ticks.len() - 1].max(y_span.1));
@@ -85,4 +83,16 @@ pub fn chart(title: &str, x_label: &str, x_limit: f64, series: &[Series], legend
     let keys: String =
         legend.iter().map(|(class, name)| format!(r#"<span><i class="{class}"></i>{name}</span>"#)).collect();
     svg + &format!(r#"</svg><p class="legend">{keys}</p></figure>"#)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_far_from_zero_starts_at_the_left_margin() {
+        let curve = Series { class: "x", xs: &[450.0, 900.0], ys: &[5.0, 20.0], sigmas: &[] };
+        let svg = chart("", "", f64::INFINITY, &[curve], &[]);
+        assert!(svg.contains(&format!("points=\"{:.1},", MARGINS[0])), "{svg}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use acutance::raster::Dataset;
+use acutance::raster::{Dataset, Source};
 use acutance::restore::{Band, Summary};
 use acutance::{Engine, Evidence, Nodata, Scene, UNWATCHED};
 use anyhow::Result;
@@ -22,17 +22,10 @@ impl Page {
         output: &Path,
         summary: &Summary,
     ) -> Result<String> {
-        let (restored, nodata) =
-            (Dataset::open(output)?, summary.fill.value().map_or(Nodata::None, Nodata::Value));
-        let nodata = if summary.fill.value().is_some_and(|value| summary.shape.sample.holds(value)) {
-            nodata
-        } else {
-            Nodata::None
-        };
-        let (before, after) = (
-            Scene::new(engine, input, nodata, UNWATCHED)?,
-            Scene::new(engine, &restored, nodata, UNWATCHED)?,
-        );
+        let (restored, fill) =
+            (Dataset::open(output)?, summary.fill.value().filter(|value| input.shape().sample.holds(*value)));
+        let before = Scene::new(engine, input, fill.map_or(Nodata::None, Nodata::Value), UNWATCHED)?;
+        let after = Scene::new(engine, &restored, Nodata::None, UNWATCHED)?;
         let mut page = Self {
             title: format!("{} restored as {}", name(input.path()), name(output)),
             body: String::new(),
@@ -49,7 +42,13 @@ impl Page {
         for band in summary.restored.iter().take(BANDS_PICTURED) {
             page.text("h2", &format!("Band {}", band.band));
             let first = images::busiest(&before, band.band - 1)?;
-            let (window, second) = (first.window, after.chip(band.band - 1, first.window)?);
+            let (window, mut second) = (first.window, after.chip(band.band - 1, first.window)?);
+            // The output's fill lies where the input's does, but may have another value, and NPY declares none.
+            for (after, _) in
+                second.values.iter_mut().zip(&first.values).filter(|(_, before)| before.is_nan())
+            {
+                *after = f32::NAN;
+            }
             page.body += &images::slider(&[first], &[second], window)?;
             let plane = band
                 .design

@@ -69,13 +69,15 @@ impl Page {
         ]);
     }
 
-    /// The page for `spectra reconstruct`, once `cube` is written.
-    pub fn of_cube(cube: &Path, about: &Description) -> Result<String> {
+    /// The page for `spectra reconstruct`, once `cube` is written with the `nodata` that was asked for.
+    pub fn of_cube(cube: &Path, about: &Description, nodata: Option<f64>) -> Result<String> {
         let (series, mut page) = (
             Dataset::open_frames(cube)?,
             Self { title: format!("Cube {}", name(cube)), body: String::new() },
         );
         let shape = series.shape();
+        // NPY declares no fill, and that of integers is by default their least.
+        let fill = series.nodata().or(nodata).unwrap_or(shape.sample.range().0) as f32;
         let step = (shape.block().samples() as f64 / MOST_VALUES as f64).sqrt().ceil() as usize;
         let band = |band: usize| -> Result<Vec<f32>> {
             let values = series.read_f32(&Block { window: shape.window(), bands: band..band + 1 })?;
@@ -83,6 +85,7 @@ impl Page {
                 .chunks(shape.width)
                 .step_by(step)
                 .flat_map(|row| row.iter().copied().step_by(step))
+                .map(|value| if value == fill { f32::NAN } else { value })
                 .collect())
         };
         let (bands, width) =

@@ -89,7 +89,8 @@ impl Args {
                 bail!(error);
             }
             if let Some((report, first)) = report.zip(streamed.made.first()) {
-                report.finish(Page::of_cube(&first.output, reconstructor.description())?.as_bytes())?;
+                let page = Page::of_cube(&first.output, reconstructor.description(), self.encoding.nodata)?;
+                report.finish(page.as_bytes())?;
             }
             Ok(streamed)
         })?;
