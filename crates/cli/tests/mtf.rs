@@ -72,6 +72,15 @@ fn a_report_is_self_contained_and_names_stay_text() {
 }
 
 #[test]
+fn no_output_replaces_a_part_of_the_input() {
+    let folder = Folder::new();
+    folder.scene("in.img", [64, 64, 1], "");
+    for flag in ["-o", "--report"] {
+        folder.refuses(&format!("mtf in.img {flag} in.hdr --overwrite"), 1, "in.hdr: is the input");
+    }
+}
+
+#[test]
 fn bad_input_gets_its_cause_and_changes_nothing() {
     let folder = Folder::new();
     folder.scene("noise.tif", [200, 200, 1], "");

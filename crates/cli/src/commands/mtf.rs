@@ -46,9 +46,9 @@ impl Args {
         let (engine, source, band) =
             (console.engine(self.engine)?, Dataset::open(&self.input)?, self.band.get() - 1);
         let measurement = console.watch("searching", |progress| -> Result<_> {
-            let saved = self.save.stage(self.output.as_deref(), &[&self.input], &[])?;
-            let report =
-                self.save.stage(self.save.report.as_deref(), &[&self.input], &[self.output.as_deref()])?;
+            let inputs: Vec<_> = source.files().collect();
+            let saved = self.save.stage(self.output.as_deref(), &inputs, &[])?;
+            let report = self.save.stage(self.save.report.as_deref(), &inputs, &[self.output.as_deref()])?;
             let scene = Scene::new(&engine, &source, self.input_flags.nodata, progress)?;
             let measurement = mtf::measure(&scene, band, &self.targets, Search::Whole)
                 .map_err(|error| error.in_file(&self.input))?;
