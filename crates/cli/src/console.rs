@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::ops::ControlFlow;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use acutance::{Device, Engine, Progress, Settings};
@@ -12,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::flags::misuse;
+use crate::signals;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Messages")]
@@ -77,14 +77,14 @@ impl Console<'_> {
             Self::Terminal(Messages { quiet: true, .. }) => ProgressBar::hidden(),
             Self::Terminal(_) => ProgressBar::new(STEPS),
         };
-        let interrupted = crate::signals::catch();
+        signals::catch();
 
         let style = ProgressStyle::with_template("{msg} {bar:40} {percent:>3}%  {eta} left")
             .expect("the template is valid");
         let bar = bar.with_style(style).with_message(verb).with_finish(ProgressFinish::AndClear);
         job(&|done| {
             bar.set_position((done * STEPS as f64) as u64);
-            if interrupted.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if signals::has_come() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
 }

@@ -11,6 +11,7 @@ mod picture;
 mod report;
 mod scene;
 mod signals;
+mod stdin;
 mod summary;
 
 use std::ffi::OsString;

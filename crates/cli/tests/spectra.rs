@@ -117,6 +117,25 @@ fn files_stacks_and_standard_input_give_the_same_cubes_and_a_bad_frame_stops_no_
 }
 
 #[test]
+#[cfg(unix)]
+fn sigterm_ends_a_run_that_waits_on_standard_input() {
+    let folder = calibrated();
+    let mut command = folder.command("spectra reconstruct - cubes --calibration camera.cal");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // Signals are caught by the time that the folder is made.
+    while !folder.path("cubes").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    let has_ended = (0..600).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        child.try_wait().unwrap().is_some()
+    });
+    let status = child.wait().unwrap();
+    assert!(has_ended && status.code() == Some(1), "{status}");
+}
+
+#[test]
 fn a_report_takes_no_fill_for_a_spectrum() {
     let folder = calibrated();
     let mut glaring = frame(&folder, "chart.tif");

@@ -1,4 +1,3 @@
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -11,6 +10,7 @@ use serde_json::json;
 use crate::console::Console;
 use crate::flags::{BatchFlags, FormatFlags, SaveFlags, misuse};
 use crate::report::Page;
+use crate::stdin::Stdin;
 use crate::summary;
 
 /// Make spectral cubes of a snapshot camera's frames
@@ -58,7 +58,7 @@ impl Args {
             _ if inputs.is_empty() || is_standard(output) => {
                 bail!(misuse("name the frames, and then the cube or a folder"))
             }
-            [only] if is_standard(only) => Frames::Raw(Box::new(io::stdin()), self.raw_type),
+            [only] if is_standard(only) => Frames::Raw(Box::new(Stdin::start()), self.raw_type),
             _ if inputs.iter().any(is_standard) => {
                 bail!(misuse("- stands for all the frames, so no file can be named with it"))
             }
