@@ -65,7 +65,7 @@ impl Console<'_> {
     }
 
     /// Tells of one input's failure, while the rest go on.
-    pub fn warn(&self, error: &impl Display) {
+    pub fn tell_failure(&self, error: &impl Display) {
         writeln!(io::stderr(), "error: {error:#}").ok();
     }
 

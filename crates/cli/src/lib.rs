@@ -94,7 +94,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-/// Runs a command line on `engine` without printing, and returns what `--json` would print.
+/// Runs a command line on `engine`, and returns what `--json` would print. It prints only the failures of a batch.
 pub fn call(args: Vec<OsString>, engine: Arc<Engine>, progress: Progress) -> Result<String> {
     let result = std::sync::OnceLock::new();
     let Cli { command, .. } = Cli::try_parse_from(["acutance".into()].into_iter().chain(args))?;

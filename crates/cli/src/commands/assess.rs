@@ -19,7 +19,7 @@ use crate::summary::restore::evidence_lines;
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("against").required(true).args(["reference", "pan", "before"])))]
 pub struct Args {
-    /// The GeoTIFF to score
+    /// The image to score
     image: PathBuf,
     /// The true image, for ERGAS, SAM, Q2n and SCC
     #[arg(long, value_name = "FILE", requires = "ratio", conflicts_with_all = ["GivenFlags", "Targets", "ProductFlags", "align"])]

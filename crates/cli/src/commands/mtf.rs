@@ -15,7 +15,7 @@ use crate::summary::mtf::{conclusions, table};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The GeoTIFF to measure
+    /// The image to measure
     input: PathBuf,
     /// The band to measure, from 1
     #[arg(long, value_name = "N", default_value = "1")]

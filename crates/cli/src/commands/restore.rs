@@ -82,7 +82,7 @@ impl Args {
                 // Each is told as it happens, since a batch may take all night.
                 restore(engine, input, progress).inspect_err(|error| {
                     if progress(1.0).is_continue() {
-                        console.warn(error);
+                        console.tell_failure(error);
                     }
                 })
             })

@@ -13,6 +13,8 @@ use crate::picture;
 /// The longest side of the scene's preview, and of the part that the slider shows.
 const PREVIEW: usize = 900;
 const DETAIL: [usize; 2] = [900, 600];
+/// The preview's longest side on the page, in the CSS pixels that its marks are sized in.
+const PREVIEW_SHOWN: f64 = 700.0;
 
 pub fn image(png: &[u8], attributes: &str) -> String {
     format!(r#"<img {attributes} src="data:image/png;base64,{}">"#, BASE64_STANDARD.encode(png))
@@ -37,7 +39,7 @@ pub fn preview(scene: &Scene, band: usize, targets: &[Target]) -> Result<String>
     }
     let png = picture::grey(&values, whole.width.div_ceil(step), stretch(&values))?;
 
-    let unit = whole.width.max(whole.height) as f64 / 700.0;
+    let unit = whole.width.max(whole.height) as f64 / PREVIEW_SHOWN;
     let mut marks = String::new();
     for (Target { window, .. }, number) in targets.iter().zip(1..) {
         let [width, height] = [window.width, window.height].map(|side| (side as f64).max(8.0 * unit));
@@ -53,7 +55,7 @@ pub fn preview(scene: &Scene, band: usize, targets: &[Target]) -> Result<String>
     }
     let (Window { width, height, .. }, font) = (whole, 13.0 * unit);
     let picture = image(&png, r#"alt="The scene""#);
-    let widest = (700.0 * width as f64 / width.max(height) as f64).max(40.0);
+    let widest = (PREVIEW_SHOWN * width as f64 / width.max(height) as f64).max(40.0);
     Ok(format!(
         r#"<div class="preview" style="max-width:{widest:.0}px">{picture}<svg viewBox="0 0 {width} {height}" font-size="{font}">{marks}</svg></div>"#
     ))

@@ -81,7 +81,7 @@ impl Args {
             let is_single = stream.frames() == Some(1);
             let tell = |error: &acutance::Error| {
                 if !is_single {
-                    console.warn(error);
+                    console.tell_failure(error);
                 }
             };
             let mut streamed = stream.run(&engine, &reconstructor, progress, &tell)?;
@@ -131,7 +131,7 @@ fn describe(
         (*skipped > 0).then(|| format!("skipped: {skipped} that were already there")),
         (pixels > 0).then(|| format!("saturated: {samples} samples, which leave {pixels} pixels NaN")),
         (reconstructor.blind_pixels() > 0)
-            .then(|| format!("dead pixels leave {} of each cube's NaN", reconstructor.blind_pixels())),
+            .then(|| format!("dead pixels: {} pixels of each cube are NaN", reconstructor.blind_pixels())),
     ];
     lines.into_iter().flatten().chain(summary::work(&reconstructor.work())).collect::<Vec<_>>().join("\n")
 }

@@ -40,8 +40,13 @@ impl Args {
             Staged::new(&folder.file("lamp", "lamp.csv"), folder.existing)?
                 .finish(camera.lamp().to_csv().as_bytes())?;
             let scene = std::iter::once_with(|| (Light::Chart, camera.expose(Light::Chart)));
-            for (index, (light, pixels)) in camera.calibration_frames().chain(scene).enumerate() {
-                ensure!(progress(index as f64 / 9.0).is_continue(), acutance::compute::Error::Interrupted);
+            let frames = camera.calibration_frames().chain(scene);
+            let count = frames.size_hint().0;
+            for (index, (light, pixels)) in frames.enumerate() {
+                ensure!(
+                    progress(index as f64 / count as f64).is_continue(),
+                    acutance::compute::Error::Interrupted
+                );
                 let name = if let Light::Line(at) = light {
                     format!("line-{at}")
                 } else {
