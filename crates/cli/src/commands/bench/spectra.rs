@@ -7,7 +7,7 @@ use acutance::{Device, Engine, Settings};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::median_seconds;
+use super::timing::median_seconds;
 use crate::console::Console;
 
 /// Frames that take turns, so that none is still in a cache, and the frames that each thread makes in a run.
