@@ -24,3 +24,13 @@ fn devices_and_bench_report_on_any_machine() {
     assert!(folder.json("bench --width 500 --height 300 --runs 1")["cpu"].as_f64().unwrap() > 0.0);
     assert_eq!(folder.run("devices -q"), "");
 }
+
+#[test]
+fn bench_times_the_device_that_is_named() {
+    let (folder, bench) = (Folder::new(), "bench --width 300 --height 200 --runs 1 --device wgpu");
+    if folder.json("devices")["wgpu"].as_array().unwrap().is_empty() {
+        return folder.refuses(bench, 1, "cannot use wgpu:0");
+    }
+    let timings = folder.json(bench);
+    assert!(timings["wgpu"].as_f64().unwrap() > 0.0 && timings["cuda"].is_null(), "{timings}");
+}

@@ -46,11 +46,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
+        let engine = console.engine(self.engine)?;
         if self.spectra {
             return spectra::run(console, self.engine, self.runs.get());
         }
-        let (size, engine) =
-            ([self.width, self.height].map(|side| side as usize), console.engine(self.engine)?);
+        let size = [self.width, self.height].map(|side| side as usize);
         let timings = match self.pansharpen {
             Some(method) => self.fusion(&engine, method, size)?,
             None => self.restoration(&engine, size)?,

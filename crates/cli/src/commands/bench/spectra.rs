@@ -13,51 +13,63 @@ use crate::console::Console;
 /// Frames that take turns, so that none is still in a cache, and the frames that each thread makes in a run.
 const FRAMES: usize = 8;
 const EACH: usize = 16;
+/// The camera's rows and columns of sub-images, and its sensor.
+const GRID: [usize; 2] = [13, 18];
+const SENSOR: [usize; 2] = [3296, 2472];
+/// How far wgpu's values may be from the CPU's, as a part of the greatest.
+const WGPU_ROUNDING: f32 = 1e-4;
 
-/// Times the 13 × 18 camera of 3296 × 2472 pixels, from frames in memory to cubes in memory.
+/// Times a simulated camera, from frames in memory to cubes in memory.
 pub fn run(console: &Console, settings: Settings, runs: usize) -> Result<()> {
-    let camera = Simulator::new([13, 18], [3296, 2472], 1)?;
+    let camera = Simulator::new(GRID, SENSOR, 1)?;
     let (exposures, frames) = (camera.exposures(), vec![camera.expose(Light::Chart); FRAMES]);
     let (on_cpu, start) =
         (Engine::new(Settings { device: Device::Cpu, gpu_share: None, ..settings }), Instant::now());
     let (calibration, calibrating) =
         (exposures.calibrate(&on_cpu, acutance::UNWATCHED)?.calibration, start.elapsed().as_secs_f64());
 
-    let (cpu, expected) = time(&on_cpu, &calibration, &frames, runs)?;
+    let mut job = Reconstruct::default();
+    job.wavelengths = Some("460:880:4".parse()?);
+    let time = |engine: &Engine| time(engine, &job, &calibration, &frames, runs);
+
+    let (cpu, expected) = time(&on_cpu)?;
+    let (name, rounding) = match settings.device {
+        Device::Wgpu(_) => ("wgpu", WGPU_ROUNDING * expected.iter().copied().fold(0.0, f32::max)),
+        _ => ("cuda", 0.0),
+    };
     let device = if settings.device == Device::Auto { Device::Cuda(0) } else { settings.device };
     let has_gpu = Engine::new(settings).warm_up()?;
-    let on_gpu = has_gpu
-        .then(|| time(&Engine::new(Settings { device, ..settings }), &calibration, &frames, runs))
-        .transpose()?;
+    let on_gpu = has_gpu.then(|| time(&Engine::new(Settings { device, ..settings }))).transpose()?;
+    let agree = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || (a - b).abs() < rounding;
     ensure!(
-        on_gpu.as_ref().is_none_or(|(_, cube)| *cube == expected),
+        on_gpu.as_ref().is_none_or(|(_, cube)| cube.iter().zip(&expected).all(agree)),
         "the GPU's cube differs from the CPU's"
     );
 
-    let cuda = on_gpu.map(|(seconds, _)| seconds);
+    let (gpu, [width, height], bands) =
+        (on_gpu.map(|(seconds, _)| seconds), SENSOR, job.wavelengths(&calibration)?.len());
     let line = |name: &str, seconds: f64| {
         format!("{name:6} {:7.2} ms a frame {:7.0} frames a second\n", 1e3 * seconds, 1.0 / seconds)
     };
     let text = format!(
-        "3296 × 2472 uint16 to 106 wavelengths, after {calibrating:.1} s of calibration\n\n{}{}",
+        "{width} × {height} uint16 to {bands} wavelengths, after {calibrating:.1} s of calibration\n\n{}{}",
         line("cpu", cpu),
-        cuda.map_or_else(String::new, |cuda| line("cuda", cuda))
+        gpu.map_or_else(String::new, |gpu| line(name, gpu))
     );
     console.finish(
-        &json!({ "threads": settings.threads, "calibration": calibrating, "cpu": cpu, "cuda": cuda }),
+        &json!({ "threads": settings.threads, "calibration": calibrating, "cpu": cpu, (name): gpu }),
         &text,
     )
 }
 
-/// The seconds for each frame of a stream, and the bits of a cube.
+/// The seconds for each frame of a stream, and a cube.
 fn time(
     engine: &Engine,
+    job: &Reconstruct,
     calibration: &Calibration,
     frames: &[Vec<u16>],
     runs: usize,
-) -> Result<(f64, Vec<u32>)> {
-    let mut job = Reconstruct::default();
-    job.wavelengths = Some("460:880:4".parse()?);
+) -> Result<(f64, Vec<f32>)> {
     let (reconstructor, threads) = (&job.prepare(engine, calibration)?, engine.settings().threads.get());
     let mut cubes = vec![vec![0.0; reconstructor.shape().block().samples()]; threads];
     let seconds = median_seconds(runs, || {
@@ -75,5 +87,5 @@ fn time(
             Ok(threads.into_iter().try_for_each(|thread| thread.join().unwrap())?)
         })
     })?;
-    Ok((seconds / (threads * EACH) as f64, cubes[0].iter().map(|value| value.to_bits()).collect()))
+    Ok((seconds / (threads * EACH) as f64, cubes.swap_remove(0)))
 }

@@ -3,13 +3,13 @@
 use std::num::NonZero;
 use std::time::Instant;
 
-use acutance::compute::gpu::{Gpu, Resident};
+use acutance::compute::gpu::Resident;
 use acutance::compute::{AnyPlan, Share, Target};
 use acutance::raster::{Buffer, Source};
 use acutance::{Device, Engine, Settings, Task, UNWATCHED};
 use anyhow::{Result, ensure};
 
-use super::table::{GpuTimings, Split, Timings};
+use super::table::{CudaTimings, Split, Timings};
 
 struct Bench<'a> {
     plan: AnyPlan<'a>,
@@ -38,7 +38,12 @@ pub fn time(
     let (one_thread, _) = bench.once(&Engine::new(Settings { threads: NonZero::<usize>::MIN, ..on_cpu }))?;
     let engine = Engine::new(on_cpu);
     let cpu = median_seconds(runs, || bench.once(&engine).map(drop))?;
-    let gpu = bench.with_gpu(settings, one_thread)?;
+    let mut engine = Engine::new(settings);
+    let (cuda, wgpu) = match (engine.warm_up()?, settings.device) {
+        (false, _) => (None, None),
+        (true, Device::Wgpu(_)) => (None, Some(bench.on_wgpu(&engine)?)),
+        (true, _) => (Some(bench.with_cuda(&mut engine, one_thread)?), None),
+    };
     Ok(Timings {
         method,
         width: shape.width,
@@ -48,7 +53,8 @@ pub fn time(
         copy,
         one_thread,
         cpu,
-        gpu,
+        cuda,
+        wgpu,
     })
 }
 
@@ -95,23 +101,28 @@ impl<'a> Bench<'a> {
         Ok((start.elapsed().as_secs_f64(), 1.0 - work[0].share))
     }
 
-    /// Times the GPU, if there is one, and checks its pixels against the CPU's in `self.result`.
-    fn with_gpu(&mut self, settings: Settings, one_thread: f64) -> Result<Option<GpuTimings>> {
-        let index = if let Device::Cuda(index) = settings.device { index } else { 0 };
-        if !Engine::new(settings).warm_up()? {
-            return Ok(None);
-        }
-        let expected = self.result.to_vec();
-        let mut engine = Engine::new(Settings { device: Device::Auto, ..settings });
+    /// Times an adapter, which shares no job, and checks its pixels against the CPU's in `self.result`.
+    fn on_wgpu(&mut self, engine: &Engine) -> Result<f64> {
+        let expected = bytemuck::cast_slice::<_, u16>(&self.result).to_vec();
+        self.result.fill(0);
+        let seconds = median_seconds(self.runs, || self.once(engine).map(drop))?;
+        let found: &[u16] = bytemuck::cast_slice(&self.result);
+        ensure!(
+            found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 1),
+            "the GPU's pixels differ from the CPU's by more than a count"
+        );
+        Ok(seconds)
+    }
+
+    /// The same for CUDA, alone and beside the CPU.
+    fn with_cuda(&mut self, engine: &mut Engine, one_thread: f64) -> Result<CudaTimings> {
+        let (settings, expected) = (*engine.settings(), self.result.to_vec());
         let tenths = || (0..10).map(|tenths| f64::from(tenths) / 10.0).collect();
         let pinned: Vec<_> = settings.gpu_share.map_or_else(tenths, |share| vec![share.get()]);
-        let choices: Vec<_> = pinned
-            .into_iter()
-            .filter(|share| *share < 1.0)
-            .chain([1.0])
-            .map(Share::new)
-            .chain([None])
-            .collect();
+        let pinned = pinned.into_iter().filter(|share| *share < 1.0).chain([1.0]).map(Share::new);
+        // A GPU that is named takes all the work that is not pinned to the CPU.
+        let has_queue = settings.device == Device::Auto;
+        let choices: Vec<_> = pinned.chain(has_queue.then_some(None)).collect();
 
         // The choices take turns, so that a busy spell slows them all alike.
         let mut timed = vec![Vec::new(); choices.len()];
@@ -120,29 +131,34 @@ impl<'a> Bench<'a> {
                 engine.set_gpu_share(*share);
                 if round == 0 {
                     self.result.fill(0);
-                    self.once(&engine)?;
+                    self.once(engine)?;
                     ensure!(*self.result == expected, "the GPU's pixels differ from the CPU's");
                 } else {
-                    timed.push(self.once(&engine)?);
+                    timed.push(self.once(engine)?);
                 }
             }
         }
-        let medians: Vec<_> = timed.into_iter().map(|runs| median(runs, |run| run.0)).collect();
-        let (cuda, cores) = (medians[medians.len() - 2].0, settings.threads.get() as f64);
+        let mut medians: Vec<_> = timed.into_iter().map(|runs| median(runs, |run| run.0)).collect();
+        let auto = medians.pop_if(|_| has_queue);
+        let (cuda, cores) = (medians[medians.len() - 1].0, settings.threads.get() as f64);
         let split = |(seconds, share): (f64, f64)| Split {
             share,
             seconds,
             predicted: (share * cuda).max((1.0 - share) * one_thread / cores),
         };
-        let mut shares: Vec<_> = medians.into_iter().map(split).collect();
-        let (auto, speed) = (shares.pop().expect("it is the last choice"), one_thread / cuda);
+        let (shares, speed) = (medians.into_iter().map(split).collect(), one_thread / cuda);
 
-        let gpu = Gpu::cuda(index)?;
-        let mut on_gpu = Resident::new(&gpu, self.plan, &self.inputs())?;
+        let mut on_gpu = Resident::new(engine.gpu()?, self.plan, &self.inputs())?;
         let resident = median_seconds(self.runs, || Ok(on_gpu.run()?))?;
         self.result.fill(0);
         on_gpu.read(&mut self.result)?;
         ensure!(*self.result == expected, "the GPU's resident pixels differ from the CPU's");
-        Ok(Some(GpuTimings { cuda, resident, formula_share: speed / (speed + cores), shares, auto }))
+        Ok(CudaTimings {
+            cuda,
+            resident,
+            formula_share: speed / (speed + cores),
+            shares,
+            auto: auto.map(split),
+        })
     }
 }
