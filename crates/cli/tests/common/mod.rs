@@ -76,8 +76,6 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_acutance"));
-        // Or else Mesa's Vulkan layer complains of a missing desktop.
-        command.env("NODEVICE_SELECT", "1");
         command.args(arguments.split_whitespace()).current_dir(&self.0).stderr(Stdio::piped());
         command
     }
