@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::geo::{Affine, Crs, Georeference, Rpc};
+use crate::tags::parse_nodata;
 use crate::{Format, Problem, Tags, limits, xml};
 
 /// A TIFF's world files and a PNG's, RPCs, and the provider's metadata, whose endings replace the raster's.
@@ -15,6 +16,9 @@ pub(crate) const PROVIDERS: [&str; 3] = [RPC_FILES[0], RPC_FILES[1], ".imd"];
 /// GDAL's own, whose endings follow the raster's.
 pub(crate) const AUXILIARY: &str = ".aux.xml";
 pub(crate) const MASK: &str = ".msk";
+/// GDAL's flags for a mask that is a band of its own: one for each band, and one for all.
+pub(crate) const OWN_MASK: i32 = 0;
+pub(crate) const SHARED_MASK: i32 = 2;
 
 /// The sidecars of an input that stay true when its pixels change.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +62,11 @@ fn parsed<T>(
     sidecar.map(parse).transpose()
 }
 
+/// Whether GDAL's sidecar is worth keeping. It writes a control point as attributes, with no text.
+fn says_anything(xml: &[u8]) -> bool {
+    xml::has_text(xml) || xml::elements(xml, "GCP").next().is_some()
+}
+
 impl Sidecars {
     pub(crate) fn of(raster: &Path) -> Result<Self, Problem> {
         let (world_files, providers): (&[_], &[_]) = match Format::of(raster) {
@@ -89,7 +98,7 @@ impl Sidecars {
         let fresh =
             |xml| stale.iter().fold(xml, |xml: Vec<u8>, (name, markers)| xml::without(&xml, name, markers));
         // Often statistics were all that it held.
-        self.auxiliary = xml.map(fresh).filter(|xml| xml::has_text(xml));
+        self.auxiliary = xml.map(fresh).filter(|xml| says_anything(xml));
     }
 
     /// The fill value that GDAL's sidecar declares, or else `tags` do.
@@ -100,9 +109,7 @@ impl Sidecars {
         if declared.len() > 1 {
             return Err(Problem::fills_differ());
         }
-        let text = String::from_utf8_lossy(declared.pop().or(tags.nodata()).unwrap_or_default().trim_ascii());
-        let not_a_number = |_| Problem::Corrupt(format!("its nodata value {text:?} is not a number"));
-        (!text.is_empty()).then(|| text.parse()).transpose().map_err(not_a_number)
+        declared.pop().map_or_else(|| tags.nodata(), parse_nodata)
     }
 
     /// An element of GDAL's sidecar, with that file's ending.
@@ -164,7 +171,7 @@ impl Sidecars {
             );
         }
         let xml = xml::without(&[b"<PAMDataset>", &*xml, b"</PAMDataset>"].concat(), "NoDataValue", &[""]);
-        Self { after_stem: Vec::new(), auxiliary: xml::has_text(&xml).then_some(xml) }
+        Self { after_stem: Vec::new(), auxiliary: says_anything(&xml).then_some(xml) }
     }
 
     /// The copies that go beside `raster`, whose own tags declare its fill. ENVI's header has room for the rest.
@@ -175,7 +182,7 @@ impl Sidecars {
             .filter(|(ending, _)| matches!(format, Format::GTiff | Format::Cog) && is_tiffs(ending))
             .map(|(ending, contents)| (followed_by(&raster.with_extension(""), ending), contents.clone()));
         let auxiliary = self.auxiliary.as_ref().map(|xml| xml::without(xml, "NoDataValue", &[""]));
-        let auxiliary = auxiliary.filter(|xml| xml::has_text(xml) && format != Format::Npy);
+        let auxiliary = auxiliary.filter(|xml| says_anything(xml) && format != Format::Npy);
         after_stem.chain(auxiliary.map(|xml| (followed_by(raster, AUXILIARY), xml))).collect()
     }
 }

@@ -9,8 +9,8 @@ use base64::prelude::*;
 
 use super::chart::{Series as Curve, chart};
 use super::{Page, images, name};
-use crate::commands::spectra::{calibrate, reconstruct};
 use crate::picture;
+use crate::summary::spectra::{contents, findings};
 
 /// The most values that a page holds. A larger cube is shown with every few of its pixels.
 const MOST_VALUES: usize = 8 << 20;
@@ -56,9 +56,7 @@ impl Page {
     }
 
     fn calibration(&mut self, found: &Calibrated) {
-        calibrate::findings(found)
-            .iter()
-            .for_each(|(name, value)| self.text("p", &format!("{name}: {value}")));
+        self.paragraphs(&findings(found));
         let residuals: Vec<_> = found
             .registration_residuals
             .iter()
@@ -71,13 +69,15 @@ impl Page {
         ]);
     }
 
-    /// The page for `spectra reconstruct`, once `cube` is written.
-    pub fn of_cube(cube: &Path, about: &Description) -> Result<String> {
+    /// The page for `spectra reconstruct`, once `cube` is written with the `nodata` that was asked for.
+    pub fn of_cube(cube: &Path, about: &Description, nodata: Option<f64>) -> Result<String> {
         let (series, mut page) = (
             Dataset::open_frames(cube)?,
             Self { title: format!("Cube {}", name(cube)), body: String::new() },
         );
         let shape = series.shape();
+        // NPY declares no fill, and that of integers is by default their least.
+        let fill = series.nodata().or(nodata).unwrap_or(shape.sample.range().0) as f32;
         let step = (shape.block().samples() as f64 / MOST_VALUES as f64).sqrt().ceil() as usize;
         let band = |band: usize| -> Result<Vec<f32>> {
             let values = series.read_f32(&Block { window: shape.window(), bands: band..band + 1 })?;
@@ -85,6 +85,7 @@ impl Page {
                 .chunks(shape.width)
                 .step_by(step)
                 .flat_map(|row| row.iter().copied().step_by(step))
+                .map(|value| if value == fill { f32::NAN } else { value })
                 .collect())
         };
         let (bands, width) =
@@ -120,7 +121,7 @@ impl Page {
         let coded = all.iter().flat_map(|value| {
             if value.is_nan() { UNKNOWN } else { ((value - least) / unit).round() as u16 }.to_le_bytes()
         });
-        page.text("p", &reconstruct::contents(about));
+        page.text("p", &contents(about));
         let colour = if is_visible {
             "In true colour, balanced to its brightest"
         } else {

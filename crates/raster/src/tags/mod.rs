@@ -2,6 +2,7 @@
 
 mod geo;
 mod metadata;
+mod stale;
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,7 @@ use tiff::tags::{ByteOrder, Type, ValueBuffer};
 
 pub(crate) use metadata::Item;
 
-use crate::{Role, xml};
+use crate::{Problem, Role, limits, xml};
 
 const SUBFILE_TYPE: u16 = 254;
 
@@ -23,16 +24,6 @@ const GDAL_NODATA: u16 = 42113;
 const GREY: u16 = 1;
 pub(crate) const RGB: u16 = 2;
 const TRANSPARENCY: u16 = 4;
-
-/// What marks the items of GDAL's metadata that describe the old pixels, their overviews or their storage.
-const STALE_ITEMS: [&str; 6] = [
-    "name=\"OVERVIEW_RESAMPLING\"",
-    "name=\"NBITS\"",
-    "name=\"STATISTICS_",
-    "name=\"OVR_RESAMPLING_ALG\"",
-    "domain=\"IMAGE_STRUCTURE\"",
-    "domain=\"TILING_SCHEME\"",
-];
 
 /// One tag's value, in the machine's byte order.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +47,19 @@ impl Field {
     }
 }
 
+/// The fill value that `text` gives, unless it is blank.
+pub(crate) fn parse_nodata(text: &[u8]) -> Result<Option<f64>, Problem> {
+    let text = String::from_utf8_lossy(text.trim_ascii());
+    let not_a_number = |_| Problem::Corrupt(format!("its nodata value {text:?} is not a number"));
+    (!text.is_empty()).then(|| text.parse()).transpose().map_err(not_a_number)
+}
+
+/// A fill value as GDAL spells it. tifffile parses that of an integer raster as an integer.
+pub(crate) fn nodata_text(value: f64) -> String {
+    // `{:?}` writes huge values with an exponent.
+    format!("{value:?}").trim_end_matches(".0").to_lowercase()
+}
+
 /// Georeferencing, RPCs, band names, nodata and any other description of a raster.
 ///
 /// They are kept as the file's own bytes, so nothing is lost by being interpreted.
@@ -63,24 +67,12 @@ impl Field {
 pub struct Tags(pub(crate) BTreeMap<u16, Field>);
 
 impl Tags {
-    /// Whether a tag stays true when the pixels are changed and stored anew.
-    pub(crate) fn outlives_pixels(tag: u16, kind: Type) -> bool {
-        let storage = matches!(
-            tag,
-            254..=259 | 266 | 273 | 277..=279 | 284 | 288 | 289 | 297 | 317 | 322..=325 | 339 | 347 | 512..=532 | 50674
-        );
-        let statistics = matches!(tag, 280 | 281 | 340 | 341);
-        let points_into_the_file =
-            matches!(tag, 330 | 34665 | 34853 | 40965) || matches!(kind, Type::IFD | Type::IFD8);
-        !(storage || statistics || points_into_the_file)
-    }
-
     pub(crate) fn insert(&mut self, tag: u16, value: &mut ValueBuffer) {
         value.set_byte_order(ByteOrder::native());
         let mut field =
             Field { kind: value.data_type(), count: value.count(), bytes: value.as_bytes().to_vec() };
         if tag == GDAL_METADATA {
-            field = Field::text(&xml::without(field.as_text(), "Item", &STALE_ITEMS));
+            field = Field::text(&xml::without(field.as_text(), "Item", &stale::ITEMS));
         }
         self.0.insert(tag, field);
     }
@@ -91,18 +83,15 @@ impl Tags {
         field.map_or_else(Vec::new, |field| bytemuck::pod_collect_to_vec(&field.bytes))
     }
 
-    /// The text of the declared fill value.
-    pub(crate) fn nodata(&self) -> Option<&[u8]> {
-        self.0.get(&GDAL_NODATA).map(Field::as_text)
+    /// The declared fill value.
+    pub(crate) fn nodata(&self) -> Result<Option<f64>, Problem> {
+        parse_nodata(self.0.get(&GDAL_NODATA).map_or(&[], Field::as_text))
     }
 
     /// Declares a fill value, or none.
     pub fn set_nodata(&mut self, nodata: Option<f64>) {
         match nodata {
-            // `{:?}` writes huge values with an exponent; GDAL spells NaN in lower case.
-            Some(value) => {
-                self.0.insert(GDAL_NODATA, Field::text(format!("{value:?}").to_lowercase().as_bytes()))
-            }
+            Some(value) => self.0.insert(GDAL_NODATA, Field::text(nodata_text(value).as_bytes())),
             None => self.0.remove(&GDAL_NODATA),
         };
     }
@@ -143,6 +132,11 @@ impl Tags {
 
     pub(crate) fn of_mask(kind: usize) -> Self {
         Self([(PHOTOMETRIC, Field::numbers(Type::SHORT, &[TRANSPARENCY]))].into()).of_overview(kind)
+    }
+
+    /// The band that hides pixels, in a raster of `bands`: the last that is alpha, and never the first.
+    pub(crate) fn alpha(&self, bands: usize) -> Option<usize> {
+        (1..bands.min(limits::MOST_BANDS)).rfind(|band| self.role(*band, bands) == Role::Alpha)
     }
 
     /// What `band` holds, in a raster of `bands`.

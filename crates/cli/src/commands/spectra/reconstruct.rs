@@ -1,8 +1,7 @@
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use acutance::raster::{Description, SampleType, Shape};
+use acutance::raster::{SampleType, Shape};
 use acutance::spectra::{Calibration, Frame, Frames, Reconstruct, Reconstructor, Stream, Streamed};
 use acutance::{Encoding, Settings};
 use anyhow::{Result, bail, ensure};
@@ -11,6 +10,7 @@ use serde_json::json;
 use crate::console::Console;
 use crate::flags::{BatchFlags, FormatFlags, SaveFlags, misuse};
 use crate::report::Page;
+use crate::stdin::Stdin;
 use crate::summary;
 
 /// Make spectral cubes of a snapshot camera's frames
@@ -58,7 +58,7 @@ impl Args {
             _ if inputs.is_empty() || is_standard(output) => {
                 bail!(misuse("name the frames, and then the cube or a folder"))
             }
-            [only] if is_standard(only) => Frames::Raw(Box::new(io::stdin()), self.raw_type),
+            [only] if is_standard(only) => Frames::Raw(Box::new(Stdin::start()), self.raw_type),
             _ if inputs.iter().any(is_standard) => {
                 bail!(misuse("- stands for all the frames, so no file can be named with it"))
             }
@@ -81,7 +81,7 @@ impl Args {
             let is_single = stream.frames() == Some(1);
             let tell = |error: &acutance::Error| {
                 if !is_single {
-                    console.warn(error);
+                    console.tell_failure(error);
                 }
             };
             let mut streamed = stream.run(&engine, &reconstructor, progress, &tell)?;
@@ -89,7 +89,8 @@ impl Args {
                 bail!(error);
             }
             if let Some((report, first)) = report.zip(streamed.made.first()) {
-                report.finish(Page::of_cube(&first.output, reconstructor.description())?.as_bytes())?;
+                let page = Page::of_cube(&first.output, reconstructor.description(), self.encoding.nodata)?;
+                report.finish(page.as_bytes())?;
             }
             Ok(streamed)
         })?;
@@ -111,11 +112,6 @@ impl Args {
     }
 }
 
-/// What a cube's bands and values are.
-pub fn contents(Description { note, centres, .. }: &Description) -> String {
-    format!("{} to {} nm. {note}", centres[0], centres[centres.len() - 1])
-}
-
 fn describe(
     output: &Path,
     reconstructor: &Reconstructor,
@@ -131,11 +127,11 @@ fn describe(
     });
     let lines = [
         Some(summary::heading(&name, reconstructor.shape(), seconds)),
-        Some(contents(reconstructor.description())),
+        Some(summary::spectra::contents(reconstructor.description())),
         (*skipped > 0).then(|| format!("skipped: {skipped} that were already there")),
         (pixels > 0).then(|| format!("saturated: {samples} samples, which leave {pixels} pixels NaN")),
         (reconstructor.blind_pixels() > 0)
-            .then(|| format!("dead pixels leave {} of each cube's NaN", reconstructor.blind_pixels())),
+            .then(|| format!("dead pixels: {} pixels of each cube are NaN", reconstructor.blind_pixels())),
     ];
     lines.into_iter().flatten().chain(summary::work(&reconstructor.work())).collect::<Vec<_>>().join("\n")
 }
