@@ -62,6 +62,17 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r'))).filter_map(row).collect()
 }
 
+/// Whether `rows` are pairs of whole numbers, under a name for each.
+fn are_named_pairs(rows: &[Row]) -> bool {
+    let (above, data) = rows.split_at(rows.iter().position(Row::starts_with_number).unwrap_or(0));
+    // What is as short as the end of `OPD, nm` is a unit, and no name.
+    let has_names = |row: &Row| matches!(&row.cells[..], [_, last] if last.chars().count() > 2);
+    let is_pair =
+        |row: &Row| row.cells.len() == 2 && row.cells.iter().all(|cell| cell.parse::<i64>().is_ok());
+    above.iter().rev().take(2).any(has_names)
+        && data.iter().filter(|row| row.starts_with_number()).all(is_pair)
+}
+
 /// A column's heading, in lower case, and its cells.
 pub(crate) struct Column {
     pub(crate) heading: String,
@@ -78,6 +89,7 @@ impl Column {
     }
 
     pub(crate) fn numbers(&self) -> Result<Vec<f64>> {
+        let is_percent = self.mentions(&["%", "percent"]);
         // Among whole hundreds, 1,200 and 1.200 are more likely thousands than decimals.
         let is_whole = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
         let is_thousands = |cell: &str| {
@@ -87,12 +99,12 @@ impl Column {
         let (whole, others): (Vec<_>, Vec<_>) = self.cells.iter().partition(|(_, cell)| is_whole(cell));
         if let Some((line, cell)) = others.first().filter(|_| whole.iter().any(|(_, cell)| cell.len() == 3)) {
             require!(
-                !others.iter().all(|(_, cell)| is_thousands(cell)),
+                is_percent || !others.iter().all(|(_, cell)| is_thousands(cell)),
                 "row {line}: {cell:?} may have a mark for thousands or for decimals\n  save the table with none for thousands"
             );
         }
         let parse = |(line, cell): &(usize, String)| {
-            let scale = if self.mentions(&["%", "percent"]) && !cell.ends_with('%') { 0.01 } else { 1.0 };
+            let scale = if is_percent && !cell.ends_with('%') { 0.01 } else { 1.0 };
             let value = number(cell).filter(|value| value.is_finite());
             value
                 .map(|value| value * scale)
@@ -105,12 +117,15 @@ impl Column {
 /// The columns of a table whose rows are `what`, and have at `least` so many numbers. A column with no
 /// numbers is left out, unless its heading has one of the `keywords`.
 pub(crate) fn columns(text: &str, what: &str, least: usize, keywords: &[&str]) -> Result<Vec<Column>> {
-    // Of the separators that find the most rows of numbers, the last: a comma may be a decimal mark.
-    let splits = [b' ', b',', b'|', b';', b'\t'].map(|separator| rows(text, separator));
-    let count = |rows: &Vec<Row>| {
-        rows.iter().filter(|row| row.has_numbers(least) && row.starts_with_number()).count()
-    };
-    let mut above = splits.into_iter().max_by_key(count).unwrap_or_default();
+    // Of the separators that find the most rows of numbers, the last: a comma may be a decimal mark, unless the
+    // heading names what is on each side of it.
+    let splits = [b' ', b',', b'|', b';', b'\t'].map(|separator| (separator == b',', rows(text, separator)));
+    let count =
+        |rows: &[Row]| rows.iter().filter(|row| row.has_numbers(least) && row.starts_with_number()).count();
+    let (by_commas, mut above) = splits
+        .into_iter()
+        .max_by_key(|(by_commas, rows)| (count(rows), *by_commas && are_named_pairs(rows)))
+        .unwrap_or_default();
     require!(count(&above) > 0, "there are no rows of {what}");
 
     // Titles above the table and notes below it go. A row of its width with a number in it stays, to be found wanting.
@@ -131,7 +146,7 @@ pub(crate) fn columns(text: &str, what: &str, least: usize, keywords: &[&str]) -
 
     let is_whole = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit());
     require!(
-        width <= 2 || !data.iter().flat_map(|row| &row.cells).all(is_whole),
+        !by_commas || width <= 2 || !data.iter().flat_map(|row| &row.cells).all(is_whole),
         "row {}: commas seem to both separate the columns and mark the decimals\n  save the table with semicolons, or with decimal points",
         data[data.len().min(2) - 1].line
     );

@@ -37,3 +37,27 @@ fn a_spectrum_is_the_same_however_it_is_laid_out_or_else_is_refused() {
         assert!(read(text, Spectrum::open).unwrap_err().contains(cause), "{text:?}");
     }
 }
+
+#[test]
+fn the_heading_tells_a_comma_between_whole_numbers_from_a_decimal_one() {
+    for text in
+        ["sample,opd (nm)\n0,0\n1,250\n2,500\n", "OPD, um\n0,00\n0,25\n0,50\n", "opd\n0,00\n0,25\n0,50\n"]
+    {
+        assert_eq!(read(text, read_paths), Ok(vec![0.0, 0.25, 0.5]), "{text:?}");
+    }
+}
+
+#[test]
+fn three_columns_of_whole_numbers_are_read_unless_commas_part_them() {
+    let table = |separator| "sample,gain,opd (nm)\n0,7,0\n1,3,250\n2,9,500\n".replace(',', separator);
+    for separator in ["\t", ";"] {
+        assert_eq!(read(&table(separator), read_paths), Ok(vec![0.0, 0.25, 0.5]), "{separator:?}");
+    }
+    assert!(read(&table(","), read_paths).unwrap_err().contains("mark the decimals"));
+}
+
+#[test]
+fn percentages_with_three_decimals_are_not_taken_for_thousands() {
+    let spectrum = read("nm,power (%)\n500,100\n600,85.123\n700,50.456\n", Spectrum::open).unwrap();
+    assert!((spectrum.at(600.0).unwrap() - 0.85123).abs() < 1e-9);
+}
