@@ -7,10 +7,13 @@ use std::sync::Mutex;
 use acutance_raster::{Existing, Format, Problem};
 
 use crate::error::{report, require};
-use crate::{Engine, Output, Progress, Result, parallel};
+use crate::{Engine, Error, Output, Progress, Result, parallel, refuse_input};
 
 /// The least memory with which a scene is given a turn beside another.
 const MEMORY_EACH: usize = 256 << 20;
+
+/// What a boxed error holds, or one of `anyhow`'s.
+type AnyError = dyn std::error::Error + Send + Sync;
 
 /// Where some outputs go: one to a file, or any number to a folder, under their inputs' names.
 #[derive(Clone, Debug)]
@@ -76,8 +79,10 @@ impl Batch {
                 other.unwrap_or(name).display(),
                 name.display()
             );
-            let suspects = output.files().filter_map(|file| places.get(&file.canonicalize().ok()?));
-            output.check_name(&suspects.flatten().copied().collect::<Vec<_>>())?;
+            for file in output.files() {
+                let suspects = file.canonicalize().ok().and_then(|place| places.get(&place));
+                refuse_input(&file, suspects.map_or(&[], Vec::as_slice))?;
+            }
             if output.existing == Existing::Refuse
                 && !self.skips(&output)
                 && output.path.symlink_metadata().is_ok()
@@ -94,32 +99,47 @@ impl Batch {
         made.map_err(|error| self.output.failure(error.into()))
     }
 
+    /// Whether a job ended in `error` for want of memory, which it may have once it runs alone.
+    pub fn lacks_memory(error: &impl AsRef<AnyError>) -> bool {
+        matches!(error.as_ref().downcast_ref(), Some(Error::Compute(acutance_compute::Error::Memory { .. })))
+    }
+
     /// Does `job` for each of `scenes`, several at once, each with its part of `engine`'s threads and memory and
-    /// all with its GPUs. It fails only if it is told to stop.
-    pub fn run<S: Sync, R: Send>(
+    /// all with its GPUs. Any whose part is too small is done again, alone. It fails only if it is told to stop.
+    pub fn run<S: Sync, R: Send, E: AsRef<AnyError> + Send>(
         &self,
         engine: &Engine,
         scenes: &[S],
         progress: Progress,
-        job: impl Fn(&Engine, &S, Progress) -> R + Sync,
-    ) -> Result<Vec<R>> {
+        job: impl Fn(&Engine, &S, Progress) -> Result<R, E> + Sync,
+    ) -> Result<Vec<Result<R, E>>> {
         self.prepare()?;
         let (settings, count) = (engine.settings(), scenes.len());
         let at_once = settings.threads.get().min(settings.memory / MEMORY_EACH).min(count).max(1);
         let done = Mutex::new((0.0, vec![0.0; count]));
-        let each = |index: &usize| {
+        let attempt = |engine: &Engine, index: usize| {
             let advance = |part: f64| {
                 let (sum, parts) = &mut *done.lock().unwrap();
-                *sum += part - std::mem::replace(&mut parts[*index], part);
+                *sum += part - std::mem::replace(&mut parts[index], part);
                 *sum / count as f64
             };
             report(progress, advance(0.0))?;
-            // The last few have fewer to share with.
-            let sharing = at_once.min(count - index / at_once * at_once);
-            let outcome =
-                job(&engine.shared_among(sharing, at_once), &scenes[*index], &|part| progress(advance(part)));
+            let outcome = job(engine, &scenes[index], &|part| progress(advance(part)));
             report(progress, advance(1.0)).map(|()| outcome)
         };
-        parallel::map(at_once, &(0..count).collect::<Vec<_>>(), each).into_iter().collect()
+        let shared = |index: &usize| {
+            // The last few have fewer to share with.
+            let sharing = at_once.min(count - index / at_once * at_once);
+            attempt(&engine.shared_among(sharing, at_once), *index)
+        };
+        let settled = |(index, outcome)| match outcome {
+            Ok(Err(error)) if at_once > 1 && Self::lacks_memory(&error) => attempt(engine, index),
+            outcome => outcome,
+        };
+        parallel::map(at_once, &(0..count).collect::<Vec<_>>(), shared)
+            .into_iter()
+            .enumerate()
+            .map(settled)
+            .collect()
     }
 }

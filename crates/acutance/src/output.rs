@@ -38,19 +38,14 @@ impl Output {
         [self.path.clone()].into_iter().chain(header).chain(format.parts_of(&self.path))
     }
 
-    /// Fails if its name does not suit its format, or it would replace one of `inputs`.
-    pub(crate) fn check_name(&self, inputs: &[&Path]) -> Result<()> {
+    /// Starts the file, so that a job that could not write it, or would replace one of `inputs`, fails before any work.
+    pub(crate) fn stage(&self, inputs: &[&Path]) -> Result<Staged> {
         require!(
             self.settled_format().suits(&self.path),
             "{}: its ending is not that of its format\n  end a GeoTIFF in .tif, ENVI in .img, or NPY in .npy",
             self.path.display()
         );
-        self.files().try_for_each(|path| refuse_input(&path, inputs))
-    }
-
-    /// Starts the file, so that a job that could not write it fails before any work is done.
-    pub(crate) fn stage(&self, inputs: &[&Path]) -> Result<Staged> {
-        self.check_name(inputs)?;
+        self.files().try_for_each(|path| refuse_input(&path, inputs))?;
         Ok(Staged::new(&self.path, self.existing)?)
     }
 
