@@ -7,7 +7,7 @@ use acutance::Engine;
 use acutance::spectra::{Calibration, Reconstruct};
 
 /// An ideal camera of 4 × 8 sub-images of 8 × 8 pixels, written out as format version 1 has it.
-fn saved(version: i64) -> tempfile::NamedTempFile {
+fn saved(version: i64, point_path: f64) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut zip = zip::ZipWriter::new(file.as_file());
     let mut put = |name: &str, kind: &str, shape: &str, values: &[f64]| {
@@ -41,7 +41,7 @@ fn saved(version: i64) -> tempfile::NamedTempFile {
         &(0..32).flat_map(|at| along(at % 8, 1).chain(along(at / 8, 2))).collect::<Vec<_>>(),
     );
     put("sub_image_path", "f8", "4, 8", &(0..32).map(path).collect::<Vec<_>>());
-    put("point_path", "f4", "3, 4", &[0.0; 12]);
+    put("point_path", "f4", "3, 4", &[point_path; 12]);
     put("lines", "f8", "1,", &[600.0]);
     put("dispersion", "f8", "4,", &[1.0, 0.0, 0.0, 0.0]);
     put("polarity", "f8", "1,", &[-1.0]);
@@ -57,7 +57,7 @@ fn path(sub_image: usize) -> f64 {
 
 #[test]
 fn calibrations_of_format_version_1_open() {
-    let (calibration, engine) = (Calibration::open(saved(1).path()).unwrap(), Engine::default());
+    let (calibration, engine) = (Calibration::open(saved(1, 0.0).path()).unwrap(), Engine::default());
     let mut job = Reconstruct::default();
     (job.wavelengths, job.options.apodization) =
         (Some("600:600:1".parse().unwrap()), "hann".parse().unwrap());
@@ -69,5 +69,10 @@ fn calibrations_of_format_version_1_open() {
     // The fringes' amplitude, times the window's area, for each nanometre and over the response.
     let expected = 0.5 * 3.1 * 1000.0 / 600.0_f32.powi(2) / 0.5;
     assert!(cube.iter().all(|value| (value / expected - 1.0).abs() < 0.01), "{cube:?} is not {expected}");
-    assert!(Calibration::open(saved(2).path()).unwrap_err().to_string().contains("newer"));
+    assert!(Calibration::open(saved(2, 0.0).path()).unwrap_err().to_string().contains("newer"));
+}
+
+#[test]
+fn a_point_whose_path_is_beyond_those_of_all_the_sub_images_is_damage() {
+    assert!(Calibration::open(saved(1, path(70)).path()).unwrap_err().to_string().contains("do not fit"));
 }

@@ -167,7 +167,7 @@ impl Calibration {
             && lines.iter().all(|line| super::calibrate::LINES.contains(line))
             && point_paths
                 .iter()
-                .all(|path| f64::from(path.abs()) < calibration.step() * cubics.len() as f64);
+                .all(|path| f64::from(path.abs()) < calibration.step() * (grid[0] * grid[1]) as f64);
         if is_sound { Ok(calibration) } else { Err(damaged("its numbers do not fit together")) }
     }
 }
