@@ -22,6 +22,8 @@ from ._kinds import is_lazy, is_masked
 from ._rasters import Spans, fetched, raster, slices
 
 Survey = Callable[..., _core.Task]
+# The most of a chunk that counts as its rim. Cutting out more saves too little to pay for a task of its own.
+_RIM = 0.25
 
 
 def on_worker(speed: Flags) -> Flags:
@@ -71,7 +73,7 @@ def _overlapped(array: Any, spans: list[list[tuple[int, int]]]) -> Any:
     def piece(index: tuple[int, ...], *cuts: tuple[int, slice, float]) -> Any:
         source, place, parts = zip(*cuts, strict=True)
         task, key = (getitem, (array.name, *source), place), (f"rim-{name}", *index, *source)
-        if prod(parts) > 0.25:
+        if prod(parts) > _RIM:
             return task
         # A rim is cut where its chunk is, so that only the rim travels.
         graph[key] = task

@@ -23,6 +23,12 @@ const HOT: f32 = 0.25;
 const MOST_UNEVEN: f64 = 0.08;
 /// The part of the field's outermost row or column that may be unlit in some sub-image.
 const RAGGED: f64 = 0.03;
+/// A row or column of sub-images has this part of the brightest one's light, however vignetted, and a margin less.
+const DIMMEST_SPAN: f64 = 0.15;
+/// A sub-image's edge is this far up from its gap to its level: under half, since its rim is shaded.
+const EDGE: f64 = 0.4;
+/// A pixel with less than this part of its sub-image's level is unlit, even where the fitted shading is as low.
+const UNLIT: f32 = 0.25;
 
 pub(super) struct Lenslets {
     /// Each sub-image's share of the frame, and its middle, row after row.
@@ -134,7 +140,7 @@ fn spans(profile: &[f64], count: usize) -> Vec<Range<usize>> {
     let [_, brightest] = span(smooth.iter().copied());
     let is_bright = |at: usize| {
         let [least, most] = span(around(&smooth, at, profile.len() / count).into_iter());
-        most > 0.15 * brightest && smooth[at] > least + 0.4 * (most - least)
+        most > DIMMEST_SPAN * brightest && smooth[at] > least + EDGE * (most - least)
     };
     let (is_bright, mut spans, mut start): (Vec<_>, Vec<_>, _) =
         ((0..profile.len()).map(is_bright).collect(), Vec::new(), 0);
@@ -170,7 +176,7 @@ impl Cell {
         let level = quantile(inner.pixels().step_by(7).map(|(_, value)| value), 0.75);
         for _ in 0..2 {
             let chip = lit.crop(around(middle, 1.0));
-            let bright = chip.pixels().filter(|(_, value)| *value > 0.4 * level);
+            let bright = chip.pixels().filter(|(_, value)| *value > EDGE * level);
             let found = [0, 1].map(|axis| {
                 mean(bright.clone().map(|(place, _)| place[axis]))
                     + [chip.window.col, chip.window.row][axis] as f64
@@ -189,7 +195,7 @@ impl Cell {
         };
         let (mut normal, mut right) = (Matrix6::identity() * 1e-9, Vector6::zeros());
         for (place, value) in
-            chip.pixels().step_by(3).filter(|(_, value)| (0.4 * level..2.0 * level).contains(value))
+            chip.pixels().step_by(3).filter(|(_, value)| (EDGE * level..2.0 * level).contains(value))
         {
             let basis = basis(chip.window, place);
             normal += basis * basis.transpose();
@@ -208,7 +214,7 @@ impl Cell {
         let judged = chip.pixels().zip(&darks.values).map(|((place, value), dark)| {
             let (value, expected) = (value as f32, shading.dot(&basis(chip.window, place)) as f32);
             let is_live = LIVE.contains(&(value / expected))
-                && value > 0.25 * level as f32
+                && value > UNLIT * level as f32
                 && dark - usual_dark < HOT * expected;
             if is_live { value } else { f32::NAN }
         });
