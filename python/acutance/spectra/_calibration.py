@@ -14,11 +14,11 @@ from .._flags import Flags, Path, flags
 from .._image import Image
 from .._record import Record
 
-Wavelengths: TypeAlias = tuple[float, float, float] | str
+Wavelengths: TypeAlias = tuple[float, float, float] | list[float] | str
 
 
 def wavelength_flags(wavelengths: Wavelengths | None) -> Flags:
-    return flags(wavelengths=":".join(map(str, wavelengths)) if isinstance(wavelengths, tuple) else wavelengths)
+    return flags(wavelengths=":".join(map(str, wavelengths)) if isinstance(wavelengths, tuple | list) else wavelengths)
 
 
 class Calibration(Record):

@@ -10,7 +10,7 @@ from .. import _core, _labels
 from .._engines import SPEED, kept
 from .._flags import Flags, Path, defaults, flags
 from .._image import Image, as_given, bare
-from .._kinds import is_labelled, is_lazy
+from .._kinds import is_labelled, is_lazy, is_tensor
 from .._rasters import engine_for, made, raster
 from ._calibration import Calibration, Wavelengths, wavelength_flags
 
@@ -50,7 +50,11 @@ class Reconstructor:
     ) -> None:
         self._calibration = calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
         self._flags = wavelength_flags(wavelengths) + flags(**options)
-        self._white = None if white_reference is None else Image(white_reference, 0).array
+        self._white = None
+        if white_reference is not None:
+            # It is read at the first call, by when a camera may have used its buffer again.
+            white = Image(white_reference, 0).array
+            self._white = white.clone() if is_tensor(white) else white.copy()
         self._speed = flags(SPEED, device=device, threads=threads)
         self.wavelength = self._calibration.wavelengths(wavelengths, **options)
         self.__setstate__({})

@@ -72,6 +72,7 @@ struct Mean {
 
 impl Mean {
     fn add(&mut self, source: &dyn Source) -> Result<()> {
+        refuse_mask(source)?;
         let window = source.shape().window();
         require!(window.area() <= MOST_PIXELS, "a frame may have up to {MOST_PIXELS} pixels");
         for band in 0..source.shape().bands {
@@ -95,6 +96,15 @@ impl Mean {
     fn frame(self) -> Result<Frame> {
         self.so_far.ok_or_else(|| Error::Invalid("no frame was given".into()))
     }
+}
+
+/// Fails if `frames` have a mask, whose hidden values would be taken for measurements.
+pub(super) fn refuse_mask(frames: &dyn Source) -> Result<()> {
+    require!(
+        !frames.has_mask(),
+        "a frame cannot have a mask\n  give it with none: calibrating finds the dead pixels"
+    );
+    Ok(())
 }
 
 /// Fails unless a frame of `size` has that of `other`, which is `expected`.

@@ -9,7 +9,7 @@ use acutance_raster::{Block, Description, Sample, SampleType, Shape, Source, Uni
 use serde::Serialize;
 
 use super::folded::Folded;
-use super::frame::{is_ceiling, same_size};
+use super::frame::{is_ceiling, refuse_mask, same_size};
 use super::{Calibration, Frame, Options, Wavelengths};
 use crate::error::{report, require};
 use crate::{Engine, Progress, Result, parallel};
@@ -36,7 +36,7 @@ pub struct Reconstruct {
     pub options: Options,
 }
 
-/// What a cube's pixels are NaN for.
+/// How much of a frame was saturated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Flaws {
@@ -174,7 +174,7 @@ impl Reconstructor<'_> {
     pub fn stack(&self, frames: &dyn Source, cubes: &mut [f32], progress: Progress) -> Result<Vec<Flaws>> {
         let (shape, values) = (frames.shape(), self.shape().block().samples());
         self.check(shape)?;
-        require!(!frames.has_mask(), "a frame cannot have a mask\n  calibrating finds the dead pixels");
+        refuse_mask(frames)?;
         require!(
             cubes.len() == shape.bands * values,
             "the cubes have {} values, not {}",

@@ -2,12 +2,12 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use acutance_raster::{Block, Buffer, Dataset, SampleType, Source};
 
 use super::cube::Cube;
-use super::frame::same_size;
+use super::frame::{refuse_mask, same_size};
 use super::{Flaws, Reconstructor};
 use crate::error::report;
 use crate::{Batch, Encoding, Engine, Error, Output, Progress, Result, parallel};
@@ -62,17 +62,17 @@ enum Queue {
     Raw { reader: Box<dyn Read + Send>, sample: SampleType, has_ended: bool },
 }
 
-/// A frame of a file. One that is alone in its file is opened only when its turn comes.
+/// A frame of a file. The file is not kept open, since there may be thousands.
 struct Listed {
     path: PathBuf,
-    series: Option<Arc<Dataset>>,
     band: usize,
     name: PathBuf,
 }
 
 /// The frames of `path`, each with the name that its cube goes by. The files that it is made of join `inputs`.
 fn list(path: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<Listed>> {
-    let (series, stem) = (Arc::new(Dataset::open_frames(path)?), path.file_stem().unwrap_or_default());
+    let (series, stem) = (Dataset::open_frames(path)?, path.file_stem().unwrap_or_default());
+    refuse_mask(&series).map_err(|error| error.in_file(path))?;
     let count = series.shape().bands;
     inputs.extend(series.files().skip(1).map(PathBuf::from));
     let frame = |band: usize| {
@@ -80,7 +80,6 @@ fn list(path: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<Listed>> {
         name.push(if count > 1 { format!("-{:06}", band + 1) } else { String::new() });
         Listed {
             path: path.into(),
-            series: (count > 1).then(|| Arc::clone(&series)),
             band,
             name: path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default()),
         }
@@ -148,7 +147,8 @@ impl Stream {
         let work = |_: &usize| -> Result<()> {
             let (mut frame, mut cube) =
                 (Buffer::zeros(size[0] * size[1] * size_of::<f64>()), Buffer::zeros(shape.bytes()));
-            while let Some((index, read)) = next(&queue, &batch, size, &mut frame) {
+            let mut open = None;
+            while let Some((index, read)) = next(&queue, &batch, size, &mut open, &mut frame) {
                 let make = |read: Wanted| {
                     let Some((output, sample)) = read else { return Ok(None) };
                     let (staged, frame) =
@@ -182,11 +182,12 @@ impl Stream {
 /// A frame's cube and its type, unless the cube is skipped.
 type Wanted = Option<(Output, SampleType)>;
 
-/// Reads the next frame into `pixels`, and gives its number.
+/// Reads the next frame into `pixels`, and gives its number. `open` is the file that this thread read last.
 fn next(
     queue: &Mutex<(Queue, usize)>,
     batch: &Batch,
     size: [usize; 2],
+    open: &mut Option<Dataset>,
     pixels: &mut [u8],
 ) -> Option<(usize, Result<Wanted>)> {
     let mut guard = queue.lock().unwrap();
@@ -212,9 +213,10 @@ fn next(
         Queue::Files(listed) => {
             let listed = listed.next()?;
             drop(guard);
-            listed.and_then(|Listed { path, series, band, name }| {
+            listed.and_then(|Listed { path, band, name }| {
                 let Some(output) = wanted_output(&name) else { return Ok(None) };
-                let series = series.map_or_else(|| Dataset::open_frames(&path).map(Arc::new), Ok)?;
+                let kept = open.take().filter(|series| series.path() == path);
+                let series = open.insert(kept.map_or_else(|| Dataset::open_frames(&path), Ok)?);
                 let shape = series.shape();
                 same_size([shape.width, shape.height], size, "the calibration's")
                     .map_err(|error| error.in_file(&path))?;
