@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use acutance::Engine;
-use acutance::raster::Array;
+use acutance::raster::{Array, Dataset, SampleType, Source};
 use acutance::spectra::{Apodization, Paths, Phase, Transform, Transformed};
+use acutance::{Encoding, Engine, Output, UNWATCHED};
 
 const STEP: f64 = 0.25;
 
@@ -105,4 +105,39 @@ fn an_interferogram_is_the_same_alone_and_in_a_batch_with_dead_and_missing_ones(
     let own = |pixel: usize| spectra[pixel..].iter().copied().step_by(21);
     assert!([0, 5, 20].iter().all(|pixel| own(*pixel).eq(transform(&job, &each[*pixel], 1).0)));
     assert!(own(3).all(|value| value == 0.0) && own(4).all(f32::is_nan) && found.incomplete == 1);
+}
+
+/// Why `job` refuses a flat interferogram of integers.
+fn refusal(job: &Transform) -> String {
+    job.array(&Engine::default(), &Array::new(&[7_u16; 64], 1, 1).unwrap()).unwrap_err().to_string()
+}
+
+#[test]
+fn a_fill_value_that_the_samples_cannot_have_is_refused() {
+    let mut job = Transform::new(Paths::Step(STEP));
+    job.nodata = Some(-1.0);
+    assert!(refusal(&job).contains("uint16 pixels cannot be -1"));
+}
+
+#[test]
+fn options_that_do_not_suit_the_zero_path_are_refused_with_where_that_is() {
+    let mut job = Transform::new(Paths::Step(STEP));
+    (job.zpd, job.options.phase) = (Some(1), Some(Phase::Mertz));
+    assert!(refusal(&job).contains("not at sample 1, correct it with --zpd"));
+}
+
+#[test]
+fn a_file_is_said_to_have_the_type_that_it_was_written_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, output] = ["in.npy", "out.npy"].map(|name| folder.path().join(name));
+    let header = format!("{:117}\n", "{'descr': '<u2', 'fortran_order': False, 'shape': (64,)}");
+    std::fs::write(&input, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), &[1; 128]].concat()).unwrap();
+    let encoding = Encoding { sample: Some(SampleType::U16), ..Encoding::default() };
+    let done = Transform::new(Paths::Step(STEP))
+        .file(&Engine::default(), &input, (&Output::new(&output), encoding), UNWATCHED)
+        .unwrap();
+    assert_eq!(
+        [done.shape.sample, Dataset::open_frames(&output).unwrap().shape().sample],
+        [SampleType::U16; 2]
+    );
 }

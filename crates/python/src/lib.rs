@@ -5,6 +5,7 @@ mod borrowed;
 mod call;
 mod engine;
 mod fetched;
+mod files;
 mod flags;
 mod mtf;
 mod pansharpen;
@@ -19,13 +20,14 @@ mod core {
     use super::{
         assess::{assess_blind, assess_referenced},
         engine::{Engine, command, main},
+        files::{read_plan, write_file},
         flags::options,
         mtf::Measurement,
         pansharpen::Sharpener,
         raster::Raster,
-        restore::{Restorer, read_plan},
+        restore::Restorer,
         spectra::{Calibration, Reconstructor, Transformer, simulate},
-        task::{Task, write_file},
+        task::Task,
     };
 
     #[pymodule_export]

@@ -1,7 +1,6 @@
 //! Surveying for a restoration.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use acutance::mtf::Mtf;
@@ -95,10 +94,4 @@ impl Restorer {
             json(&json!({ "restored": Evidence::of_bands(&before?, &after?, &job.blur)? }))
         })
     }
-}
-
-/// The text of a saved plan.
-#[pyfunction]
-pub fn read_plan(py: Python, path: PathBuf) -> PyResult<String> {
-    detached(py, |_| Ok(PlanFile::open(&path)?.to_json()))
 }

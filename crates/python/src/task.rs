@@ -1,10 +1,9 @@
 //! What a survey decided: run here, or pickled and run in parts elsewhere.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use acutance::compute::{Part, Target};
-use acutance::raster::{Existing, Source, Staged};
+use acutance::raster::Source;
 use acutance::{Encoding, Progress};
 use anyhow::{Context, Result};
 use pyo3::prelude::*;
@@ -102,14 +101,4 @@ impl Task {
             Ok(())
         })
     }
-}
-
-pub fn stage(path: &std::path::Path, overwrite: bool) -> acutance::raster::Result<Staged> {
-    Staged::new(path, if overwrite { Existing::Replace } else { Existing::Refuse })
-}
-
-/// Writes a file that gets its name only when it is complete.
-#[pyfunction]
-pub fn write_file(py: Python, path: PathBuf, text: &str, overwrite: bool) -> PyResult<()> {
-    detached(py, |_| Ok(stage(&path, overwrite)?.finish(text.as_bytes())?))
 }

@@ -77,13 +77,13 @@ def transform(
     """
     given: Any = interferograms
     index = given.get_axis_num(axis) if isinstance(axis, str) else axis
-    if nodata is None and is_labelled(given):
-        nodata = _labels.nodata(given)
+    own_fill = _labels.nodata(given) if is_labelled(given) else None
     stages = flags(detrend=detrend, apodization=apodization, phase=phase, half_width=half_width)
     options = stages + flags(phase_half_width=phase_half_width, zpd=zpd, fft_size=fft_size, nodata=nodata)
     samples, transformer = moved(bare(given), index, 0), _transformer(options, opd_step, opd_table)
     along = np.array(transformer.wavenumbers(len(samples)))
-    speed, make = flags(threads=threads), partial(_spectra, (options, opd_step, transformer.table()), len(along))
+    speed = flags(threads=threads)
+    make = partial(_spectra, (options, opd_step, transformer.table()), len(along), own_fill, is_lazy(samples))
     if is_lazy(samples):
         from .._dask import on_worker
 
@@ -119,11 +119,11 @@ def _transformer(options: Flags, step: float | None, table: Any) -> _core.Transf
     return _core.Transformer(options, step, np.asarray(table, float).ravel().tolist() if is_numbers else table)
 
 
-def _spectra(options: Any, count: int, speed: Flags, samples: Any) -> Any:
+def _spectra(options: Any, count: int, fill: float | None, is_chunk: bool, speed: Flags, samples: Any) -> Any:
     if is_on_gpu(samples):
-        return _gpu.upload(_spectra(options, count, speed, _gpu.download(samples)), samples)
+        return _gpu.upload(_spectra(options, count, fill, is_chunk, speed, _gpu.download(samples)), samples)
     planes = samples if samples.ndim == 3 else samples.reshape(len(samples), 1, -1)
-    make = partial(_core.Transformer(*options).run, engine(speed), raster(planes))
+    make = partial(_core.Transformer(*options).run, engine(speed), raster(planes, fill), is_chunk=is_chunk)
     spectra = made(make, (count, *planes.shape[1:]), ("float32", "float32"), [planes]).reshape(
         count, *samples.shape[1:]
     )

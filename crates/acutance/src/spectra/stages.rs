@@ -2,6 +2,7 @@
 
 use nalgebra::DMatrix;
 
+use super::calibration::span;
 use super::regrid::Regrid;
 use super::{Options, Phase};
 use crate::Result;
@@ -25,27 +26,31 @@ pub(super) struct Conditioner {
     regrid: Option<Regrid>,
 }
 
+/// The least and the greatest of `paths`, and the step of as many even ones, if they can lose a trend of this `degree`.
+pub(super) fn even_steps(paths: &[f64], degree: usize) -> Result<([f64; 2], f64)> {
+    let samples = paths.len();
+    require!(
+        samples >= LEAST_SAMPLES,
+        "an interferogram needs {LEAST_SAMPLES} samples or more, and this has {samples}\n  the sample axis comes first"
+    );
+    require!(
+        degree <= MOST_DEGREE.min(samples / 4),
+        "--detrend is at most {} here",
+        MOST_DEGREE.min(samples / 4)
+    );
+    let [start, end] = span(paths.iter().copied());
+    let step = (end - start) / (samples - 1) as f64;
+    require!(
+        step.is_normal() && paths.iter().all(|path| path.is_finite()),
+        "the path differences must be numbers, and not all the same"
+    );
+    Ok(([start, end], step))
+}
+
 impl Conditioner {
     /// For samples at `paths`, in any order.
     pub(super) fn new(paths: &[f64], degree: usize) -> Result<Self> {
-        let samples = paths.len();
-        require!(
-            samples >= LEAST_SAMPLES,
-            "an interferogram needs {LEAST_SAMPLES} samples or more, and this has {samples}\n  the sample axis comes first"
-        );
-        require!(
-            degree <= MOST_DEGREE.min(samples / 4),
-            "--detrend is at most {} here",
-            MOST_DEGREE.min(samples / 4)
-        );
-        let (start, end) = paths
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(least, most), path| (least.min(*path), most.max(*path)));
-        let step = (end - start) / (samples - 1) as f64;
-        require!(
-            step.is_normal() && paths.iter().all(|path| path.is_finite()),
-            "the path differences must be numbers, and not all the same"
-        );
+        let (samples, ([start, end], step)) = (paths.len(), even_steps(paths, degree)?);
         let powers = DMatrix::from_fn(samples, degree + 1, |at, power| {
             (2.0 * (paths[at] - start) / (end - start) - 1.0).powi(power as i32)
         });
@@ -105,7 +110,7 @@ impl Taper {
         });
         require!(
             phase != Phase::Mertz || short >= LEAST_FOR_PHASE,
-            "Mertz's method needs {LEAST_FOR_PHASE} samples on each side of the zero path\n  correct --zpd, or use --phase magnitude"
+            "Mertz's method needs {LEAST_FOR_PHASE} samples on each side of the zero path\n  use --phase magnitude"
         );
         let (middle, short, long) = if short < -1.0 {
             ((after - before) / 2.0, (before + after) / 2.0, (before + after) / 2.0)

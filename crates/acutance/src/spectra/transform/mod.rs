@@ -1,22 +1,19 @@
 //! The spectra of interferograms that are already registered.
 
+mod axis;
 mod ready;
 
 use std::path::Path;
 
 use acutance_raster::{Canvas, Dataset, Description, Shape, Sink, Source, Unit};
+use axis::Axis;
 use ready::Ready;
-use rustfft::FftPlanner;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::cube::Cube;
-use super::stages::Conditioner;
 use super::{Options, Phase};
-use crate::error::require;
 use crate::{Encoding, Engine, Output, Progress, Result, UNWATCHED};
-
-const MOST_FFT_SIZE: usize = 1 << 25;
 
 /// Where the samples lie.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,38 +77,9 @@ impl Transform {
         Self { paths, zpd: None, fft_size: None, options: Options::default(), nodata: None }
     }
 
-    fn ready(&self, samples: usize) -> Result<Ready<'_>> {
-        require!(
-            samples <= MOST_FFT_SIZE / 2,
-            "an interferogram may have up to {} samples",
-            MOST_FFT_SIZE / 2
-        );
-        let paths = match &self.paths {
-            Paths::Step(step) => {
-                require!(step.is_normal() && *step > 0.0, "--opd-step is a length above 0, in micrometres");
-                (0..samples).map(|at| at as f64 * step).collect()
-            }
-            Paths::Table(paths) => paths.clone(),
-        };
-        require!(
-            paths.len() == samples,
-            "there are {} path differences for {samples} samples\n  the sample axis comes first",
-            paths.len()
-        );
-        require!(self.zpd.is_none_or(|zpd| zpd < samples), "--zpd is a sample from 0 to {}", samples - 1);
-        let size = self.fft_size.unwrap_or((2 * samples).next_power_of_two());
-        require!((2..=MOST_FFT_SIZE).contains(&size), "--fft-size is from 2 to {MOST_FFT_SIZE}");
-        let conditioner = Conditioner::new(&paths, self.options.detrend)?;
-        let zero = self.zpd.map(|zpd| paths[zpd]).or(matches!(self.paths, Paths::Table(_)).then_some(0.0));
-        let zero = zero.map(|path| ((path - conditioner.start) / conditioner.step * 1e6).round() / 1e6);
-        let ready = Ready { job: self, conditioner, zero, fft: FftPlanner::new().plan_fft_forward(size) };
-        zero.map(|zero| ready.taper(self.options, zero)).transpose()?;
-        Ok(ready)
-    }
-
     /// The wavenumbers of the spectra of interferograms of so many samples.
     pub fn wavenumbers(&self, samples: usize) -> Result<Vec<f64>> {
-        Ok(self.ready(samples)?.wavenumbers())
+        Ok(Axis::new(self, samples)?.wavenumbers())
     }
 
     /// The spectra of `source`, whose bands are samples. They are the fringes' amplitude for each unit of wavenumber.
@@ -131,11 +99,12 @@ impl Transform {
     /// # Ok::<(), acutance::Error>(())
     /// ```
     pub fn array(&self, engine: &Engine, source: &dyn Source) -> Result<(Vec<f32>, Transformed)> {
-        let shape = self.ready(source.shape().bands)?.shape(source.shape());
+        let ready = Ready::new(self, source.shape().bands)?;
+        let shape = ready.shape(source.shape());
         let mut spectra = vec![0.0; shape.block().samples()];
         let canvas = Canvas::new(shape, bytemuck::cast_slice_mut(&mut spectra));
-        let transformed = self.run(engine, source, &canvas, UNWATCHED)?;
-        Ok((spectra, transformed))
+        let found = ready.run(engine, source, &canvas, UNWATCHED)?;
+        Ok((spectra, ready.judge(shape, found)?))
     }
 
     /// The same into `sink`, which takes `float32`, with a band for each of [`Transform::wavenumbers`].
@@ -146,7 +115,19 @@ impl Transform {
         sink: &dyn Sink,
         progress: Progress,
     ) -> Result<Transformed> {
-        self.ready(source.shape().bands)?.run(engine, source, sink, progress)
+        let ready = Ready::new(self, source.shape().bands)?;
+        ready.judge(ready.shape(source.shape()), ready.run(engine, source, sink, progress)?)
+    }
+
+    /// The same for a part of an input. Unlike the whole, it may be all fill, or have few bursts that suit the options.
+    pub fn run_part(
+        &self,
+        engine: &Engine,
+        source: &dyn Source,
+        sink: &dyn Sink,
+        progress: Progress,
+    ) -> Result<()> {
+        Ready::new(self, source.shape().bands)?.run(engine, source, sink, progress).map(drop)
     }
 
     /// The same from a file to a file, in bounded memory. On failure nothing is left or changed on disk.
@@ -159,12 +140,12 @@ impl Transform {
     ) -> Result<Transformed> {
         let source = Dataset::open_interferograms(input)?;
         let staged = output.stage(&source.files().collect::<Vec<_>>())?;
-        let ready = self.ready(source.shape().bands).map_err(|error| error.in_file(input))?;
+        let ready = Ready::new(self, source.shape().bands).map_err(|error| error.in_file(input))?;
         let note = "Fringe amplitude per unit of wavenumber, by acutance".into();
         let about = Description {
             note,
             unit: Unit::Wavenumber,
-            centres: ready.wavenumbers(),
+            centres: ready.axis.wavenumbers(),
             widths: Vec::new(),
             nodata: Some(f64::NAN),
         };
@@ -172,7 +153,8 @@ impl Transform {
             (ready.shape(source.shape()), source.stored_like(source.shape()).rank.unwrap_or(3));
         let cube =
             Cube { shape, rank, about: &about, encoding, job: "transform", parameters: self.parameters() };
-        cube.write(output, staged, |sink| ready.run(engine, &source, sink, progress))
+        let stored = Shape { sample: encoding.sample.unwrap_or(shape.sample), ..shape };
+        cube.write(output, staged, |sink| ready.judge(stored, ready.run(engine, &source, sink, progress)?))
             .map_err(|error| error.in_file(input))
     }
 

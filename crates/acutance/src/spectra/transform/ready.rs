@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use acutance_raster::{Block, Buffer, SampleType, Shape, Sink, Source, Window, vectorized};
 use num_complex::{Complex32, Complex64};
-use rustfft::Fft;
+use rustfft::{Fft, FftPlanner};
 
+use super::axis::Axis;
 use super::{Transform, Transformed};
 use crate::error::require;
 use crate::floats::Floats;
-use crate::spectra::stages::{Conditioner, Taper};
+use crate::spectra::stages::Conditioner;
 use crate::spectra::{Options, Phase};
 use crate::{Engine, Nodata, Progress, Result, Scene, parallel};
 
@@ -19,15 +20,13 @@ use crate::{Engine, Nodata, Progress, Result, Scene, parallel};
 const PART_VALUES: usize = 1 << 21;
 /// The interferograms that go through the stages together: a cache line of each sample.
 const LANES: usize = 16;
-const MICROMETRES_IN_CM: f64 = 1e4;
 
 /// A transform, ready for interferograms of one length.
 pub(super) struct Ready<'a> {
-    pub(super) job: &'a Transform,
-    pub(super) conditioner: Conditioner,
-    /// In even samples from the first, unless each interferogram has its own.
-    pub(super) zero: Option<f64>,
-    pub(super) fft: Arc<dyn Fft<f32>>,
+    job: &'a Transform,
+    pub(super) axis: Axis,
+    conditioner: Conditioner,
+    fft: Arc<dyn Fft<f32>>,
 }
 
 /// What the samples around one zero path are multiplied by, and then each frequency.
@@ -43,7 +42,7 @@ struct Weights {
 
 /// What became of some interferograms.
 #[derive(Clone, Copy)]
-struct Found {
+pub(super) struct Found {
     /// The least and the greatest zero path among those that the options suit.
     zeros: [f64; 2],
     /// How many they do not suit, and the zero path of one.
@@ -66,31 +65,27 @@ impl Found {
     }
 }
 
-impl Ready<'_> {
+impl<'a> Ready<'a> {
+    pub(super) fn new(job: &'a Transform, samples: usize) -> Result<Self> {
+        let axis = Axis::new(job, samples)?;
+        let conditioner = Conditioner::new(&axis.paths, job.options.detrend)?;
+        Ok(Self { job, conditioner, fft: FftPlanner::new().plan_fft_forward(axis.fft_size), axis })
+    }
+
     pub(super) fn shape(&self, input: Shape) -> Shape {
         Shape { bands: self.fft.len() / 2 + 1, sample: SampleType::F32, ..input }
-    }
-
-    pub(super) fn wavenumbers(&self) -> Vec<f64> {
-        (0..=self.fft.len() / 2)
-            .map(|bin| bin as f64 * MICROMETRES_IN_CM / (self.conditioner.step * self.fft.len() as f64))
-            .collect()
-    }
-
-    pub(super) fn taper(&self, options: Options, zero: f64) -> Result<Taper> {
-        Taper::new(options, Phase::Mertz, [zero, (self.conditioner.samples - 1) as f64 - zero])
     }
 
     fn weights(&self, zero: f64) -> Result<Weights> {
         // A pixel that has no burst, such as a dead one, peaks anywhere, and must not stop the rest.
         let suiting = Options { phase: None, half_width: None, phase_half_width: None, ..self.job.options };
-        let (taper, found) = match self.taper(self.job.options, zero) {
+        let (taper, found) = match self.axis.taper(self.job.options, zero) {
             Ok(taper) => (taper, Found { zeros: [zero; 2], ..Found::NOTHING }),
-            Err(_) => (self.taper(suiting, zero)?, Found { unsuited: (1, zero), ..Found::NOTHING }),
+            Err(_) => (self.axis.taper(suiting, zero)?, Found { unsuited: (1, zero), ..Found::NOTHING }),
         };
         let size = self.fft.len();
         // Splitting the two transforms doubles each, which is what the negative frequencies add.
-        let scale = self.conditioner.step / MICROMETRES_IN_CM;
+        let scale = self.axis.step_in_cm();
         let weight = |at: usize| {
             let [own, phase] = taper.weights(at as f64 - zero).map(|weight| weight as f32);
             Complex32::new(own, if taper.phase == Phase::Mertz { phase } else { 0.0 })
@@ -114,12 +109,13 @@ impl Ready<'_> {
         source: &dyn Source,
         sink: &dyn Sink,
         progress: Progress,
-    ) -> Result<Transformed> {
-        let (shape, nodata) = (self.shape(source.shape()), self.job.nodata.or(source.nodata()));
+    ) -> Result<Found> {
+        let shape = self.shape(source.shape());
+        let own = source.nodata().filter(|value| source.shape().sample.holds(*value));
         let scene = Scene::new(
             engine,
             source,
-            nodata.filter(|value| source.shape().sample.holds(*value)).map_or(Nodata::None, Nodata::Value),
+            self.job.nodata.or(own).map_or(Nodata::None, Nodata::Value),
             progress,
         )?;
         // A part is held as it is stored, as floats, and as spectra.
@@ -153,17 +149,23 @@ impl Ready<'_> {
                 found = found.and(more?);
             }
         }
+        Ok(found)
+    }
+
+    /// Sums up what was `found` of a whole input, whose spectra are of `shape`. Fails if they are of no use.
+    pub(super) fn judge(&self, shape: Shape, found: Found) -> Result<Transformed> {
         let (Found { zeros: zpd, unsuited: (unsuited, example), incomplete }, count) =
             (found, shape.window().area());
         require!(incomplete < count, "every interferogram has samples that are fill or NaN");
         // Options that suit only a few are a mistake, which this finds again.
-        let taper =
-            self.taper(self.job.options, if 2 * unsuited > count - incomplete { example } else { zpd[0] })?;
-        let resolution = taper.line_width() * MICROMETRES_IN_CM / self.conditioner.step;
+        let taper = self
+            .axis
+            .taper(self.job.options, if 2 * unsuited > count - incomplete { example } else { zpd[0] })?;
+        let resolution = taper.line_width() / self.axis.step_in_cm();
         let (phase, half_width, single_sided) = (taper.phase, taper.half_width, taper.ramp.is_some());
         Ok(Transformed {
             shape,
-            wavenumber: self.wavenumbers(),
+            wavenumber: self.axis.wavenumbers(),
             zpd,
             phase,
             half_width,
@@ -193,12 +195,14 @@ impl Ready<'_> {
                 }
             }
             let some = self.conditioner.apply(some, lanes);
-            let peaks = if self.zero.is_none() { peaks(&some, lanes) } else { [0; LANES] };
+            let peaks = if self.axis.zero.is_none() { peaks(&some, lanes) } else { [0; LANES] };
 
             for (lane, (made, peak)) in made.chunks_mut(bins).zip(peaks).take(lanes).enumerate() {
                 let weights = match known.entry(peak) {
                     Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => entry.insert(self.weights(self.zero.unwrap_or(peak.into()))?),
+                    Entry::Vacant(entry) => {
+                        entry.insert(self.weights(self.axis.zero.unwrap_or(peak.into()))?)
+                    }
                 };
                 found = found.and(if some[lane].is_nan() {
                     Found { incomplete: 1, ..Found::NOTHING }

@@ -1,34 +1,25 @@
-//! Calibrating a camera, and making spectra.
+//! Calibrating a snapshot camera, or a model of one.
 
 use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use acutance::raster::{Canvas, Shape, Source};
-use acutance::spectra::{
-    self, Calibrated, Exposures, Frame, Light, Paths, Reconstruct, Simulator, Spectrum, Transform,
-};
+use acutance::spectra::{self, Calibrated, Exposures, Frame, Light, Reconstruct, Simulator, Spectrum};
 use acutance_cli::Page;
 use anyhow::Result;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
+use super::Table;
 use crate::call::{detached, json};
 use crate::engine::Engine;
+use crate::files::stage;
 use crate::flags::{Flags, parse};
 use crate::raster::Raster;
-use crate::task::stage;
-
-/// A table that is given as its numbers, or as a file.
-#[derive(FromPyObject)]
-enum Table<T> {
-    Numbers(Vec<T>),
-    File(PathBuf),
-}
 
 #[pyclass(frozen, module = "acutance._core")]
 pub struct Calibration {
-    inner: Arc<spectra::Calibration>,
+    pub inner: Arc<spectra::Calibration>,
     /// How well it fits its frames, unless it was loaded.
     found: Option<Calibrated>,
 }
@@ -101,107 +92,6 @@ impl Calibration {
 
     fn wavelengths(&self, py: Python, flags: Flags) -> PyResult<Vec<f64>> {
         detached(py, |_| Ok(parse::<Reconstruct>(flags)?.wavelengths(&self.inner)?))
-    }
-}
-
-type Prepared<'a> = spectra::Reconstructor<'a>;
-
-self_cell::self_cell!(
-    struct Owning {
-        owner: (Arc<acutance::Engine>, Arc<spectra::Calibration>),
-        #[not_covariant]
-        dependent: Prepared,
-    }
-);
-
-#[pyclass(frozen, module = "acutance._core")]
-pub struct Reconstructor(Owning);
-
-#[pymethods]
-impl Reconstructor {
-    #[new]
-    fn new(
-        py: Python,
-        engine: &Engine,
-        calibration: &Calibration,
-        flags: Flags,
-        white: Option<&Raster>,
-    ) -> PyResult<Self> {
-        detached(py, |_| {
-            let mut job: Reconstruct = parse(flags)?;
-            job.white_reference = white.map(|white| Frame::mean_of(white)).transpose()?;
-            let owner = (Arc::clone(&engine.inner), Arc::clone(&calibration.inner));
-            Ok(Self(Owning::try_new(owner, |(engine, calibration)| job.prepare(engine, calibration))?))
-        })
-    }
-
-    /// What the values are, and the width of a line at each wavelength.
-    fn description(&self) -> (String, Vec<f64>) {
-        self.0.with_dependent(|_, prepared| {
-            (prepared.description().note.clone(), prepared.description().widths.clone())
-        })
-    }
-
-    /// Fills `cubes`, whose bands are those of each frame's cube in turn.
-    fn run(&self, py: Python, frames: &Raster, cubes: &Raster) -> PyResult<()> {
-        detached(py, |progress| {
-            self.0.with_dependent(|_, prepared| {
-                let Some((frames, cubes)) = frames.on_device().zip(cubes.on_device()) else {
-                    let make = |cubes: &mut [u8]| {
-                        Ok(prepared.stack(frames, bytemuck::cast_slice_mut(cubes), progress)?)
-                    };
-                    return cubes.on_host()?.write(make).map(drop);
-                };
-                let shape = prepared.shape();
-                (0..frames.shape.bands).try_for_each(|index| {
-                    anyhow::ensure!(progress(0.0).is_continue(), acutance::compute::Error::Interrupted);
-                    Ok(prepared.resident(
-                        &frames.whole()?,
-                        index,
-                        &cubes.part(index * shape.bands, shape)?,
-                    )?)
-                })
-            })
-        })
-    }
-}
-
-#[pyclass(frozen, module = "acutance._core")]
-pub struct Transformer(Transform);
-
-#[pymethods]
-impl Transformer {
-    #[new]
-    fn new(py: Python, flags: Flags, step: Option<f64>, table: Option<Table<f64>>) -> PyResult<Self> {
-        detached(py, |_| {
-            let mut job: Transform = parse(flags)?;
-            job.paths = match (step, table) {
-                (Some(step), None) => Paths::Step(step),
-                (None, Some(Table::Numbers(paths))) => Paths::Table(paths),
-                (None, Some(Table::File(path))) => Paths::Table(spectra::read_paths(&path)?),
-                _ => anyhow::bail!("give one of --opd-step and --opd-table"),
-            };
-            Ok(Self(job))
-        })
-    }
-
-    /// The path differences, if they are a table.
-    fn table(&self) -> Option<Vec<f64>> {
-        if let Paths::Table(paths) = &self.0.paths { Some(paths.clone()) } else { None }
-    }
-
-    fn wavenumbers(&self, py: Python, samples: usize) -> PyResult<Vec<f64>> {
-        detached(py, |_| Ok(self.0.wavenumbers(samples)?))
-    }
-
-    fn run(&self, py: Python, engine: &Engine, interferograms: &Raster, spectra: &Raster) -> PyResult<()> {
-        let shape: Shape = spectra.shape();
-        detached(py, |progress| {
-            let make = |pixels: &mut [u8]| {
-                Ok(self.0.run(&engine.inner, interferograms, &Canvas::new(shape, pixels), progress)?)
-            };
-            spectra.on_host()?.write(make).map(drop)
-        })
     }
 }
 
