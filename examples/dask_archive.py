@@ -19,6 +19,8 @@ import acutance
 def restore_folder(client: Client, scenes: Path, restored: Path, **options: Any) -> list[Path]:
     """Takes `acutance.restore`'s options, and returns the scenes that failed."""
     paths = sorted(scenes.resolve().glob("*.tif"))
+    if not paths:
+        raise FileNotFoundError(f"no *.tif in {scenes}\n  name the folder that holds the scenes")
     restored.mkdir(exist_ok=True)
     # The survey reads only the chunks that its few windows lie in.
     plan = acutance.plan_restore(rioxarray.open_rasterio(paths[0], chunks={"y": 2048, "x": 2048}), **options)

@@ -94,6 +94,15 @@ def test_stacks_of_frames_and_of_interferograms(camera):
     assert_array_equal(lazy.compute(), acutance.spectra.transform(sweeps, opd_step=0.3, zpd=32))
 
 
+def test_a_chunk_of_interferograms_may_be_all_fill_or_have_no_burst():
+    sweeps = np.random.default_rng(0).normal(size=(64, 8))
+    sweeps[:, :2], sweeps[1, 2:4], sweeps[32, 4:] = np.nan, 50, 50
+    lazy = acutance.spectra.transform(da.from_array(sweeps, (-1, 2)), opd_step=0.3, phase="mertz")
+    assert_array_equal(lazy.compute(), acutance.spectra.transform(sweeps, opd_step=0.3, phase="mertz"))
+    with pytest.raises(ValueError, match="every interferogram"):
+        acutance.spectra.transform(sweeps[:, :2], opd_step=0.3)
+
+
 @pytest.fixture(scope="module")
 def cluster():
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
@@ -121,6 +130,16 @@ def test_a_calibration_reaches_the_workers(cluster, camera):
     assert_array_equal(lazy.compute()[3], acutance.spectra.reconstruct(chart, calibration))
 
 
+def restore_folder(*args, **options):
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/dask_archive.py"))
+    return example["restore_folder"](*args, **options)
+
+
+def test_the_example_says_that_a_folder_has_no_scenes(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"no \*\.tif"):
+        restore_folder(None, tmp_path, tmp_path / "out")
+
+
 def test_the_example_restores_a_folder(cluster, tmp_path, bands):
     (tmp_path / "in").mkdir()
     for name in "ab":
@@ -129,7 +148,6 @@ def test_the_example_restores_a_folder(cluster, tmp_path, bands):
             tmp_path / f"in/{name}.tif", "w", "GTiff", 640, 500, 3, "EPSG:32650", place, "uint16"
         ) as file:
             file.write(bands)
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/dask_archive.py"))
-    example["restore_folder"](cluster, tmp_path / "in", tmp_path / "out", nyquist=0.2)
+    restore_folder(cluster, tmp_path / "in", tmp_path / "out", nyquist=0.2)
     with rasterio.open(tmp_path / "out/b.tif") as file:
         assert_array_equal(file.read(), acutance.restore(bands, nyquist=0.2))
