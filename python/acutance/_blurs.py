@@ -31,9 +31,7 @@ class Recipe(NamedTuple):
 
 
 def recipe(psf: Any, mtf: Any, plan: Plan | Path | None, **options: Any) -> Recipe:
-    # Nested lists of numbers are one PSF.
-    is_one = isinstance(psf, list | tuple) and all(np.ndim(row) == 1 for row in psf)
-    psfs, mtfs = _each(np.array(psf) if is_one else psf), _each(mtf)
+    psfs, mtfs = each_blur(psf), each_blur(mtf)
     files = [isinstance(blur, str | os.PathLike) for blur in psfs + mtfs]
     if any(files) and not all(files):
         raise TypeError("the blurs are all files, or none is")
@@ -48,10 +46,13 @@ def recipe(psf: Any, mtf: Any, plan: Plan | Path | None, **options: Any) -> Reci
     return Recipe(given, tuple(map(_taps, psfs)), tuple(blur._json for blur in mtfs), text, False)
 
 
-def _each(blurs: Any) -> list[Any]:
-    if blurs is None:
-        return []
-    return list(blurs) if isinstance(blurs, list | tuple) or getattr(blurs, "ndim", 0) == 3 else [blurs]
+def each_blur(blurs: Any) -> list[Any]:
+    """None, one, or one for each band, as a list."""
+    if isinstance(blurs, list | tuple):
+        # Nested lists of numbers are one PSF.
+        is_one = blurs and all(not isinstance(row, Measurement) and np.ndim(row) == 1 for row in blurs)
+        return [np.array(blurs)] if is_one else list(blurs)
+    return [] if blurs is None else list(blurs) if getattr(blurs, "ndim", 0) == 3 else [blurs]
 
 
 def _taps(psf: Any) -> tuple[int, bytes]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._blurs import each_blur
 from ._engines import SPEED, engine
 from ._flags import Path, flags
 from ._mtf import Measurement
@@ -59,11 +60,8 @@ def _command(name: str, files: list[Path], options: dict[str, Any]) -> Record:
         options["dtype"] = np.dtype(options["dtype"]).name
     with tempfile.TemporaryDirectory() as folder:
         for keyword in {"psf", "mtf", "plan"} & set(options):
-            given = options[keyword]
-            each = given if isinstance(given, list | tuple) or getattr(given, "ndim", 0) == 3 else [given]
-            options[keyword] = [
-                _as_file(one, os.path.join(folder, f"{keyword}{at}")) for at, one in enumerate(each) if one is not None
-            ]
+            each = enumerate(each_blur(options[keyword]))
+            options[keyword] = [_as_file(one, os.path.join(folder, f"{keyword}{at}")) for at, one in each]
         args = [name, *speed, *flags(**options), "--", *map(os.fsdecode, files)]
         return Record(_core.command(engine(speed), args))
 

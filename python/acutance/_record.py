@@ -16,8 +16,12 @@ class Record(Mapping[str, Any]):
     """
 
     def __init__(self, fields: str | dict[str, Any]) -> None:
-        parsed = json.loads(fields) if isinstance(fields, str) else fields
-        self._fields = {key: _converted(value) for key, value in parsed.items()}
+        self._parsed = json.loads(fields) if isinstance(fields, str) else fields
+        self._fields = {key: _converted(value) for key, value in self._parsed.items()}
+
+    def __eq__(self, other: object) -> bool:
+        # Lists compare as wholes, which arrays do not.
+        return bool(self._parsed == (other._parsed if isinstance(other, Record) else other))
 
     def __getitem__(self, key: str) -> Any:
         return self._fields[key]

@@ -49,6 +49,11 @@ def test_the_command_and_both_functions_agree(tmp_path, bands, pair):
     assert_array_equal(read(tmp_path / "sharp.tif"), acutance.pansharpen(*pair))
 
 
+def test_nested_lists_are_one_psf_for_a_file_too(tmp_path, scene):
+    acutance.restore_file(write(tmp_path / "in.tif", scene), tmp_path / "out.tif", psf=[[1, 4, 1]], balance=0.02)
+    assert_array_equal(read(tmp_path / "out.tif")[0], acutance.restore(scene, psf=[[1, 4, 1]], balance=0.02))
+
+
 def test_the_command_has_its_exit_statuses(tmp_path):
     assert command("--version").stdout.split() == ["acutance", acutance.__version__]
     assert [command("restore").returncode, command("mtf", tmp_path / "none.tif").returncode] == [2, 1]
@@ -93,6 +98,14 @@ def test_a_measurement_is_drawn_saved_and_undone(tmp_path):
     sharp = acutance.restore(image, mtf=found, balance=0.01)
     assert_array_equal(sharp, acutance.restore(image, mtf=tmp_path / "mtf.json", balance=0.01))
     assert acutance.assess(sharp, before=image, mtf=found).restored[0].after.nyquist.x > 0.6
+
+
+def test_measurements_can_be_compared_and_given_for_each_band():
+    image = slanted_edges()
+    found, same, other = (acutance.mtf(image, edges=[(50, row, 32, 32)]) for row in (5, 5, 8))
+    assert found == same and found.x == same.x and found != other
+    both = acutance.restore(np.stack([image] * 2), mtf=[found, same], balance=0.01)
+    assert both[1] == pytest.approx(acutance.restore(image, mtf=found, balance=0.01), abs=0.01)
 
 
 def test_a_fusion_scores_better_than_enlarging(pair):
