@@ -17,16 +17,19 @@ def apply(
     speed: Flags,
     target: Any,
     *,
-    has_plan: bool,
+    defers: bool,
 ) -> tuple[Any, _core.Task]:
-    """The output, as ``(band, y, x)``, of the task that ``survey`` makes of the images' rasters."""
+    """The output, as ``(band, y, x)``, of the task that ``survey`` makes of the images' rasters.
+
+    If it ``defers``, which takes a plan, lazy images are not read until the output is.
+    """
     arrays = [image.array for image in images]
     if any(map(is_lazy, arrays)):
         from . import _dask
 
         if target is not None:
             raise TypeError("out= is for inputs that are in memory")
-        return _dask.lazily(survey, images, dtype, speed, reads=not has_plan)
+        return _dask.lazily(survey, images, dtype, speed, reads=not defers)
     with using(arrays[0]):
         rasters = [image.raster() for image in images]
         task = survey(*rasters)

@@ -10,14 +10,21 @@ _AXES = (("y", "lat", "latitude", "row", "line", "northing"), ("x", "lon", "long
 _ENCODING = ("_FillValue", "missing_value", "grid_mapping", "scale_factor", "add_offset")
 
 
-def in_order(image: Any) -> Any:
-    """``image`` with y and x last. Unless their names or attributes tell, they are taken to be there already."""
+def spatial(image: Any) -> list[Any]:
+    """Its dimensions y and x, or none unless their names or attributes tell both."""
 
     def is_along(dim: Any, names: tuple[str, ...]) -> bool:
         return str(dim).lower() in names or image[dim].attrs.get("axis") == names[0].upper()
 
     found = [dim for names in _AXES for dim in image.dims if is_along(dim, names)]
-    return image.transpose(..., *found) if len(found) == 2 else image
+    return found if len(found) == 2 else []
+
+
+def in_order(image: Any, channel_axis: int) -> Any:
+    """``image`` with y and x last. Unless its labels tell which they are, they are all but ``channel_axis``."""
+    if found := spatial(image):
+        return image.transpose(..., *found)
+    return image.transpose(image.dims[channel_axis], ...) if image.ndim == 3 else image
 
 
 def nodata(image: Any) -> float | None:

@@ -14,13 +14,15 @@ from ._rasters import engine_for, slices, using
 
 Array = TypeVar("Array")
 USUAL = defaults("pansharpen")
+# The geotransform of coordinates that count the rows and columns from 0.
+_COUNTING = (-0.5, 1, 0, -0.5, 0, 1)
 
 
 def pansharpen(
     pan: Any,
     ms: Array,
     *,
-    method: str | None = None,
+    method: str = USUAL["method"],
     align: str = USUAL["align"],
     weights: Sequence[float] | None = None,
     sensor: str | None = None,
@@ -80,27 +82,35 @@ def pansharpen(
     speed = flags(SPEED, device=device, threads=threads)
     dtype = type_name(coarse.array if target is None else target)
     survey = partial(_survey, (given, text, places(fine, coarse)), speed, typestr(dtype))
-    values, task = _jobs.apply(survey, [fine, coarse], dtype, speed, target, has_plan=plan is not None)
+    has_labels = fine.labelled is not None or coarse.labelled is not None
+    undeclared = [type_name(image.array) for image in (fine, coarse) if image.nodata is None]
+    # A collar that nobody declared stays undeclared, and NaN needs no declaring.
+    is_said = nodata is not None or len(undeclared) < 2 or any("float" in name for name in undeclared)
+    # The result's labels are written now, so they cannot wait to learn whether there is a collar.
+    may_inherit_collar = nodata is None and coarse.nodata is None and any("uint" in name for name in undeclared)
+    defers = plan is not None and not (has_labels and is_said and may_inherit_collar)
+    values, task = _jobs.apply(survey, [fine, coarse], dtype, speed, target, defers=defers)
     if out is not None:
         return out
     result = coarse.unplaned(values)
-    if fine.labelled is not None or coarse.labelled is not None:
-        # A collar that nobody declared stays undeclared, and NaN needs no declaring.
-        is_said = nodata is not None or any(
-            image.nodata is not None or "float" in type_name(image.array) for image in (fine, coarse)
-        )
+    if has_labels:
         fill = task.nodata if is_said and task.nodata == task.nodata else None
         planes = values[0] if coarse.ndim == 2 else values
         result = _labels.on_pan(coarse.labelled, fine.labelled, planes, slices(task.place)[1:], fill)
+        if coarse.ndim == 3 and coarse.axis:
+            dims = list(result.dims[1:])
+            dims.insert(coarse.axis % 3, result.dims[0])
+            result = result.transpose(*dims)
     return result  # type: ignore[no-any-return]
 
 
 def places(pan: Image, bands: Image) -> list[tuple[float, ...] | None]:
-    """The geotransforms of the pan and the bands, where both are xarrays."""
+    """The geotransforms of the pan and the bands, where both are xarrays that say where they lie."""
     if pan.labelled is None or bands.labelled is None:
         return [None, None]
     _labels.check_crs(pan.labelled, bands.labelled)
-    return [_labels.transform(pan.labelled), _labels.transform(bands.labelled)]
+    found = [_labels.transform(pan.labelled), _labels.transform(bands.labelled)]
+    return [None, None] if found == [_COUNTING] * 2 else found
 
 
 def _survey(options: Any, speed: Flags, dtype: str, pan: _core.Raster, bands: _core.Raster) -> _core.Task:

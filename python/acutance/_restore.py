@@ -115,7 +115,7 @@ def restore(
     speed = flags(SPEED, device=device, threads=threads)
     dtype = type_name(source.array if target is None else target)
     survey = partial(_survey, how, speed, typestr(dtype))
-    values, task = _jobs.apply(survey, [source], dtype, speed, target, has_plan=plan is not None)
+    values, task = _jobs.apply(survey, [source], dtype, speed, target, defers=plan is not None)
     if out is not None:
         return out
     result, labelled = source.unplaned(values), source.labelled

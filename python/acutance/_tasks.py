@@ -35,7 +35,15 @@ def masked(values: Any, task: _core.Task, arrays: Sequence[Any], window: tuple[s
     if not any(map(is_masked, arrays)):
         return values
     if len(arrays) == 1:
-        return np.ma.MaskedArray(values, np.ma.getmaskarray(arrays[0])[window].copy(), fill_value=task.nodata)
+        [image], fill = arrays, task.nodata
+        # NumPy's default is left to it, since that overflows the smaller types.
+        if (
+            fill is None
+            and values.dtype.name == image.dtype.name
+            and image.fill_value != np.ma.default_fill_value(image.dtype)
+        ):
+            fill = image.fill_value
+        return np.ma.MaskedArray(values, np.ma.getmaskarray(image)[window].copy(), fill_value=fill)
     if task.nodata is None:
         return np.ma.MaskedArray(values)
     return np.ma.MaskedArray(values, np.isnan(values) | (values == task.nodata), fill_value=task.nodata)

@@ -83,6 +83,12 @@ def test_what_a_mask_hides_is_kept_and_does_not_spread(scene):
     assert (bright.data[hidden] == 60000).all()
 
 
+@pytest.mark.parametrize(("dtype", "fill"), [("u2", 9), ("f4", -9999), ("u1", None), ("f2", None)])
+def test_a_masked_array_keeps_its_fill_value(scene, dtype, fill):
+    image = np.ma.array((scene // 8).astype(dtype), mask=scene < 700, fill_value=fill)
+    assert acutance.restore(image, **FIXED).fill_value == image.fill_value
+
+
 def test_a_fusion_is_masked_where_either_input_is(pair):
     pan, ms = map(np.ma.array, pair)
     pan[:50], ms[:, :, :10] = np.ma.masked, np.ma.masked
@@ -98,6 +104,21 @@ def test_bands_last_must_be_said(bands, pair):
     assert_array_equal(np.moveaxis(restored, -1, 0), acutance.restore(bands, **FIXED))
     sharp = acutance.pansharpen(pair[0], np.moveaxis(pair[1], 0, -1), channel_axis=-1)
     assert_array_equal(np.moveaxis(sharp, -1, 0), acutance.pansharpen(*pair))
+
+
+def test_an_array_looks_bands_last_when_its_file_does(tmp_path):
+    np.save(tmp_path / "in.npy", image := np.ones((20, 100, 12)))
+    with pytest.raises(OSError, match="bands may be last"):
+        acutance.restore_file(tmp_path / "in.npy", tmp_path / "out.npy", **FIXED)
+    with pytest.raises(ValueError, match="channel_axis=-1"):
+        acutance.restore(image, **FIXED)
+
+
+def test_an_axis_that_is_not_there_is_refused(bands):
+    with pytest.raises(ValueError, match="no axis 3"):
+        acutance.restore(bands, channel_axis=3, **FIXED)
+    with pytest.raises(ValueError, match="axis 2 is out of bounds"):
+        acutance.spectra.transform(np.ones((64, 3)), opd_step=0.5, axis=2)
 
 
 def test_each_band_can_have_its_own_blur(bands):

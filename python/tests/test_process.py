@@ -88,4 +88,7 @@ def test_each_option_of_the_library_is_a_keyword_with_its_default(job):
     keywords = inspect.signature(getattr(acutance, job, None) or getattr(acutance.spectra, job)).parameters
     # An array's type is that of out=, and its fill stays as it is.
     options = {name: default for name, default in _flags.defaults(job).items() if name not in ("dtype", "dst_nodata")}
-    assert options and all(keywords[name].default in (default, None, ()) for name, default in options.items())
+    assert options
+    for name, default in options.items():
+        # Python spells --src-nodata auto as None.
+        assert keywords[name].default in ((None, ()) if default is None or name == "nodata" else (default,)), name

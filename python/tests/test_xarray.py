@@ -57,6 +57,32 @@ def test_either_input_may_be_bare(pair):
     assert on_pan.x.equals(pan.x) and of_bands.band.equals(ms.band) and "x" not in of_bands.coords
 
 
+def test_bands_last_must_be_said_where_no_name_tells(bands, pair):
+    image = xr.DataArray(np.moveaxis(bands, 0, -1))
+    with pytest.raises(ValueError, match="channel_axis=-1"):
+        acutance.restore(image, nyquist=0.2)
+    expected = np.moveaxis(acutance.restore(bands, nyquist=0.2), 0, -1)
+    for out in (None, xr.zeros_like(image), np.zeros_like(image)):
+        assert_array_equal(acutance.restore(image, nyquist=0.2, channel_axis=-1, out=out), expected)
+    sharp = acutance.pansharpen(placed(pair[0], 1), xr.DataArray(np.moveaxis(pair[1], 0, -1)), channel_axis=-1)
+    assert_array_equal(sharp.values, np.moveaxis(acutance.pansharpen(*pair), 0, -1), strict=True)
+
+
+def test_coordinates_that_only_count_pixels_place_nothing(pair):
+    def counted(pixels):
+        rows, cols = pixels.shape[-2:]
+        return xr.DataArray(pixels, {"y": np.arange(rows), "x": np.arange(cols)}, ("band", "y", "x")[-pixels.ndim :])
+
+    assert_array_equal(acutance.pansharpen(*map(counted, pair)), acutance.pansharpen(*pair))
+
+
+@pytest.mark.parametrize(("pan_fill", "dtype"), [(65535, "u2"), (None, "f4")])
+def test_a_lazy_fusion_by_a_plan_declares_the_fill_that_it_has(pair, pan_fill, dtype):
+    pan, ms = placed(pair[0], 1, nodata=pan_fill), placed(pair[1].astype(dtype), 4)
+    lazy = acutance.pansharpen(pan.chunk(), ms.chunk(), plan=acutance.plan_pansharpen(pan, ms))
+    assert lazy.attrs.get("_FillValue") == pan_fill
+
+
 def test_grids_that_do_not_belong_together_are_refused(pair):
     pan = placed(pair[0], 1)
     for ms, words in [
@@ -79,3 +105,11 @@ def test_spectra_get_their_axis(camera):
     sweeps = xr.DataArray([np.cos(np.pi * path) * np.exp(-((path / 10) ** 2))] * 2, dims=("sweep", "opd"))
     spectra = acutance.spectra.transform(sweeps, opd_table=path, axis="opd")
     assert spectra.idxmax("wavenumber").values == pytest.approx([5000] * 2)
+
+
+@pytest.mark.parametrize(("fill", "is_missing"), [(7, True), (-9999, False)])
+def test_a_transform_takes_the_declared_fill_if_the_samples_can_have_it(fill, is_missing):
+    sweeps = np.random.default_rng(0).integers(100, 900, (64, 2), "u2")
+    sweeps[5, 0] = 7
+    found = acutance.spectra.transform(xr.DataArray(sweeps, attrs={"_FillValue": fill}), opd_step=0.5, zpd=32)
+    assert_array_equal(np.isnan(found[3]), [is_missing, False])
