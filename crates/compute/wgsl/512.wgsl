@@ -1,4 +1,4 @@
-// Made by crates/kernels/generate from source 64c41c24d2f2dfef. Do not edit.
+// Made by crates/kernels/generate from source 434f915e1096c347. Do not edit.
 // The kernel rows_forward
 var<workgroup> shared_v9253: array<vec2<f32>, 4096>;
 @group(0) @binding(6) var<storage, read_write> v55: array<f32>;

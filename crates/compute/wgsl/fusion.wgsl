@@ -1,4 +1,4 @@
-// Made by crates/kernels/generate from source 64c41c24d2f2dfef. Do not edit.
+// Made by crates/kernels/generate from source 434f915e1096c347. Do not edit.
 // The kernel load
 @group(0) @binding(5) var<storage, read_write> v94: array<u32>;
 @group(0) @binding(4) var<storage, read_write> v90: array<vec4<f32>>;

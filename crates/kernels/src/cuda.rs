@@ -10,7 +10,6 @@ use cubecl_cpp::target::Cuda;
 use cudarc::nvrtc::{CompileOptions, compile_ptx_with_opts};
 
 use crate::buffers::{Run, buffer};
-use crate::pixels::is_fill;
 use crate::shared::butterfly::RADIX;
 use crate::shared::launch::SHARED_BYTES;
 
@@ -166,23 +165,13 @@ pub fn put_bits(output: &mut Output, sample: u32, at: usize, low: u32, high: u32
     }
 }
 
-/// Copies a sample bit for bit, or with `only_fill`, only if it is fill.
+/// Copies a sample bit for bit.
 #[cube]
-pub fn carry(
-    input: &Input,
-    output: &mut Output,
-    sample: u32,
-    fill: f32,
-    from: usize,
-    to: usize,
-    #[comptime] only_fill: bool,
-) {
-    if comptime![!only_fill] || is_fill(fill, pixel(input, sample, from)) {
-        match sample {
-            0 | 1 => output.uint8[to] = input.uint8[from],
-            2 | 3 => output.uint16[to] = input.uint16[from],
-            7 => output.float64[to] = input.float64[from],
-            _ => output.uint32[to] = input.uint32[from],
-        }
+pub fn carry(input: &Input, output: &mut Output, sample: u32, from: usize, to: usize) {
+    match sample {
+        0 | 1 => output.uint8[to] = input.uint8[from],
+        2 | 3 => output.uint16[to] = input.uint16[from],
+        7 => output.float64[to] = input.float64[from],
+        _ => output.uint32[to] = input.uint32[from],
     }
 }

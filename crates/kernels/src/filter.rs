@@ -8,6 +8,7 @@ use crate::line::Line;
 use crate::pixels::{has_right, is_fill, is_kept, read, write};
 use crate::planes::deliver;
 use crate::shared::butterfly::RADIX;
+use crate::shared::launch::samples::F32;
 use crate::shared::launch::{BLOCK_POINTS, Job, MODE_DIRECT, MODE_MENDED, MODE_PLANE, MODE_SAMPLES};
 use crate::target::is_nan;
 use crate::traced::{product, scaled, swapped};
@@ -29,7 +30,7 @@ pub fn rows_forward(buffers: &mut Buffers, job: &Job, #[comptime] length: usize)
     let mut points = Array::<Pair>::new(RADIX);
     if job.mode == MODE_SAMPLES || job.mode == MODE_DIRECT {
         read(&buffers.input, job, x, y, &mut points, length);
-        if job.sample >= 6 || !is_nan(job.fill) {
+        if job.sample >= F32 || !is_nan(job.fill) {
             let has_right = has_right(job);
             let mut has_fill = false;
             #[unroll]

@@ -4,7 +4,9 @@ use cubecl::prelude::*;
 
 use crate::buffers::{Run, Stacks};
 use crate::pixels::{is_fill, settled};
+use crate::shared::form::Form;
 use crate::shared::launch::THREADS;
+use crate::shared::launch::samples::F32;
 use crate::shared::stage::{KIND_ACROSS, KIND_CONSTANT, KIND_DOWN, KIND_STORED, Launch, Operand, ROWS};
 use crate::target::{gather, is_nan, put_bits, scatter};
 use crate::traced::{formed, times};
@@ -145,7 +147,7 @@ fn evaluate(stacks: &Stacks, stage: &Stage, place: &Place) -> Array<f32> {
         let b = read(stacks, &stage.b, place);
         let c = read(stacks, &stage.c, place);
         #[unroll]
-        for form in 1..6usize {
+        for form in 1..comptime![Form::ALL.len()] {
             if stage.launch.form as usize == form {
                 #[unroll]
                 for k in 0..ROWS {
@@ -213,7 +215,7 @@ pub fn finish(stacks: &mut Stacks, stage: &Stage) {
         #[unroll]
         for k in 0..ROWS {
             let value = settled(values[k], launch.low, launch.high, launch.fill, launch.guard);
-            values[k] = select(launch.sample < 6, value.round(), value);
+            values[k] = select(launch.sample < F32, value.round(), value);
         }
         let run = Run {
             start: destination(launch, &place, 0usize),

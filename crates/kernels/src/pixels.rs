@@ -4,6 +4,7 @@ use cubecl::prelude::*;
 
 use crate::buffers::{Buffers, Pair, Run, pair};
 use crate::shared::butterfly::RADIX;
+use crate::shared::launch::samples::F32;
 use crate::shared::launch::{Job, THREADS};
 use crate::shared::pointwise::HUGE;
 use crate::target::{self, Input, gather, is_nan, scatter};
@@ -108,7 +109,7 @@ pub fn write(
     let corner = corner(job);
     let row = corner.row + y as u32 - job.radius_y;
     let step = job.length_x - 2 * job.radius_x;
-    let is_integer = job.sample < 6;
+    let is_integer = job.sample < F32;
 
     for side in 0..2u32 {
         let col = corner.col + side * step;
@@ -147,12 +148,14 @@ pub fn settled(value: f32, low: f32, high: f32, fill: f32, guard: f32) -> f32 {
     select((value - fill).abs() < guard, beside, value)
 }
 
-/// Copies a pixel from the input to the output.
+/// Copies a pixel from the input to the output, or with `only_fill`, only if it is fill.
 #[cube]
 fn carry(buffers: &mut Buffers, job: &Job, col: u32, row: u32, #[comptime] only_fill: bool) {
     let from = ((row - job.input_row) * job.input_width + col - job.input_col) as usize;
     let to = ((row - job.output_row) * job.output_width + col - job.output_col) as usize;
-    target::carry(&buffers.input, &mut buffers.output, job.sample, job.fill, from, to, only_fill);
+    if comptime![!only_fill] || is_fill(job.fill, target::pixel(&buffers.input, job.sample, from)) {
+        target::carry(&buffers.input, &mut buffers.output, job.sample, from, to);
+    }
 }
 
 /// Copies the output window from the input, a row to each block.

@@ -6,6 +6,7 @@ use crate::buffers::{Buffers, Pair, pair};
 use crate::filter::place;
 use crate::shared::butterfly::RADIX;
 use crate::shared::launch::{BLOCK_POINTS, Job, SHORT_RADIUS, THREADS};
+use crate::shared::pointwise::Combine;
 use crate::traced::{self, combined, symmetric_sum};
 
 /// Combines a thread's `points`, which are `stride` apart from `first`, with one plane, and stores them in another.
@@ -23,7 +24,7 @@ pub fn deliver(
         values[k] = buffers.tiles[job.with as usize + first + k * stride];
     }
     #[unroll]
-    for combine in 0..6usize {
+    for combine in 0..comptime![Combine::ALL.len()] {
         if job.combine as usize == combine {
             #[unroll]
             for k in 0..RADIX {

@@ -7,8 +7,8 @@ use cubecl::prelude::*;
 use cubecl::wgpu::WgslCompiler;
 
 use crate::buffers::{Run, buffer};
-use crate::pixels::is_fill;
 use crate::shared::butterfly::RADIX;
+use crate::shared::launch::samples::{F32, F64, U32};
 use crate::shared::launch::{BLOCK_POINTS, KERNEL_MARK, PORTABLE_SHARED_BYTES};
 
 pub const NAME: &str = "wgsl";
@@ -66,7 +66,7 @@ impl OutputExpand {
 /// The base-2 logarithm of a sample's bytes.
 #[cube]
 fn order(sample: u32) -> u32 {
-    select(sample == 6, 2u32, sample / 2)
+    select(sample == F32, 2u32, sample / 2)
 }
 
 /// The word that holds a sample, shifted so that the sample starts it.
@@ -97,19 +97,19 @@ fn value_of(word: u32, sample: u32) -> f32 {
     let spare = 32 - (8u32 << order(sample));
     let unsigned = f32::cast_from((word << spare) >> spare);
     let signed = f32::cast_from(i32::reinterpret(word << spare) >> spare as i32);
-    select(sample == 6, f32::reinterpret(word), select(sample % 2 == 0, unsigned, signed))
+    select(sample == F32, f32::reinterpret(word), select(sample % 2 == 0, unsigned, signed))
 }
 
 #[cube]
 pub fn pixel(input: &Input, sample: u32, at: usize) -> f32 {
     let word = low_word(input, sample, at);
-    if sample == 7 { narrowed(word, high_word(input, at)) } else { value_of(word, sample) }
+    if sample == F64 { narrowed(word, high_word(input, at)) } else { value_of(word, sample) }
 }
 
 #[cube]
 pub fn gather(input: &Input, sample: u32, places: &Array<u32>, #[comptime] count: usize) -> Array<f32> {
     let mut values = Array::<f32>::new(count);
-    if sample == 7 {
+    if sample == F64 {
         #[unroll]
         for k in 0..count {
             values[k] =
@@ -130,10 +130,10 @@ pub fn scatter(output: &mut Output, sample: u32, run: &Run, values: &Array<f32>,
         let (at, value) = (run.first + k as u32 * run.stride, values[k]);
         if at < run.width {
             let bits = u32::reinterpret(value);
-            let whole = select(sample == 4, u32::cast_from(value), u32::reinterpret(i32::cast_from(value)));
+            let whole = select(sample == U32, u32::cast_from(value), u32::reinterpret(i32::cast_from(value)));
             // Values have been clamped, so an `f64` is never NaN.
             let size = select(bits & 0x7f80_0000 == 0, 0u32, ((bits & 0x7fff_ffff) >> 3) + (896u32 << 20));
-            let low = select(sample < 6, whole, select(sample == 6, bits, bits << 29));
+            let low = select(sample < F32, whole, select(sample == F32, bits, bits << 29));
             put_bits(output, sample, (run.start + at) as usize, low, (bits & 0x8000_0000u32) | size);
         }
     }
@@ -148,30 +148,21 @@ pub fn put_float(output: &mut Output, at: usize, value: f32) {
 pub fn put_bits(output: &mut Output, sample: u32, at: usize, low: u32, high: u32) {
     let byte = output.first + ((at as u32) << order(sample));
     let word = (byte / 4) as usize;
-    if sample < 4 {
+    if sample < U32 {
         // No other thread writes this sample, so flipping the bits that differ sets it and leaves its neighbours.
         let (shift, mask) = (byte % 4 * 8, select(sample < 2, 0xffu32, 0xffffu32));
         output.words[word].fetch_xor((output.words[word].load() ^ (low << shift)) & (mask << shift));
     } else {
         output.words[word].store(low);
-        if sample == 7 {
+        if sample == F64 {
             output.words[word + 1].store(high);
         }
     }
 }
 
+/// Copies a sample bit for bit.
 #[cube]
-pub fn carry(
-    input: &Input,
-    output: &mut Output,
-    sample: u32,
-    fill: f32,
-    from: usize,
-    to: usize,
-    #[comptime] only_fill: bool,
-) {
-    if comptime![!only_fill] || is_fill(fill, pixel(input, sample, from)) {
-        let high = if sample == 7 { high_word(input, from) } else { 0u32.runtime() };
-        put_bits(output, sample, to, low_word(input, sample, from), high);
-    }
+pub fn carry(input: &Input, output: &mut Output, sample: u32, from: usize, to: usize) {
+    let high = if sample == F64 { high_word(input, from) } else { 0u32.runtime() };
+    put_bits(output, sample, to, low_word(input, sample, from), high);
 }

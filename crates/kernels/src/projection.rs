@@ -72,6 +72,17 @@ fn add_column(tables: &Tables, column: usize, value: f32, sums: &mut Array<f32>)
     }
 }
 
+/// Writes point `at` of the band that is made in this turn, times its gain if it has one.
+#[cube]
+fn put_band(tables: &mut Tables, job: &Casting, turn: usize, at: usize, value: f32) {
+    let index = tables.order[turn] as usize * (job.width * job.height) as usize + at;
+    let mut value = value;
+    if job.after_turns != 0 {
+        value *= tables.turns[job.after_turns as usize + index];
+    }
+    put_float(&mut tables.output, index, value);
+}
+
 #[cube]
 pub fn project(tables: &mut Tables, job: &Casting) {
     let (point, sharer, run) = (UNIT_POS as usize % RUN, UNIT_POS as usize / RUN, CUBE_POS_X as usize);
@@ -108,9 +119,9 @@ pub fn project(tables: &mut Tables, job: &Casting) {
             put_float(&mut tables.output, job.all_bands as usize * points + at, peak);
         }
         #[unroll]
-        for form in 0..4usize {
+        for form in 0..comptime![Reading::ALL.len()] {
             if job.reading as usize == form {
-                let taken = comptime![crate::traced::READINGS[form].sums()];
+                let taken = comptime![Reading::ALL[form].sums()];
                 #[unroll]
                 for k in 0..comptime![BLOCK_ROWS / taken] {
                     let band = block * comptime![BLOCK_ROWS / taken] + k;
@@ -124,7 +135,7 @@ pub fn project(tables: &mut Tables, job: &Casting) {
                         let (re, im) =
                             (sums[comptime![k * taken]], sums[comptime![k * taken + 1.min(taken - 1)]]);
                         let made = reading(re, im, cos, sin, form);
-                        put_float(&mut tables.output, tables.order[band] as usize * points + at, made);
+                        put_band(tables, job, band, at, made);
                         shared[band % SLAB * RUN + point] = made;
                     }
                 }
@@ -146,11 +157,7 @@ pub fn project(tables: &mut Tables, job: &Casting) {
         #[unroll]
         for k in 0..BLOCK_ROWS {
             if col < job.width as usize && bands + derived + k < job.all_bands as usize {
-                put_float(
-                    &mut tables.output,
-                    tables.order[bands + derived + k] as usize * points + at,
-                    sums[k],
-                );
+                put_band(tables, job, bands + derived + k, at, sums[k]);
             }
         }
     }

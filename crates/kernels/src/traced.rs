@@ -181,17 +181,14 @@ fn on_both<'a, const OUTPUTS: usize>(
 }
 
 /// The forms of [`Combine`], in the order of their numbers.
-const COMBINES: [Combine; 6] =
-    [Combine::Replace, Combine::Sum, Combine::Lift, Combine::Lower, Combine::Ratio, Combine::Product];
-
 /// [`Combine::apply`], for the form of number `combine`.
 #[cube]
 #[allow(unused_variables)]
 pub fn combined(value: Pair, with: Pair, offset: f32, floor: f32, #[comptime] combine: usize) -> Pair {
     intrinsic!(|scope| {
-        assert_eq!(COMBINES[combine] as usize, combine);
+        assert_eq!(Combine::ALL[combine] as usize, combine);
         let constants = [Traced(scope, offset), Traced(scope, floor)];
-        on_both(scope, &[value, with], |both| [COMBINES[combine].apply(both[0], both[1], constants)])[0]
+        on_both(scope, &[value, with], |both| [Combine::ALL[combine].apply(both[0], both[1], constants)])[0]
     })
 }
 
@@ -236,15 +233,13 @@ pub fn times(a: f32, b: f32) -> f32 {
 }
 
 /// The forms of [`Form`], in the order of their numbers.
-const FORMS: [Form; 6] = [Form::Copy, Form::MulAdd, Form::Quotient, Form::Ratio, Form::Clamp, Form::Choose];
-
 /// [`Form::apply`], for the form of number `form`.
 #[cube]
 #[allow(unused_variables)]
 pub fn formed(a: f32, b: f32, c: f32, limit: f32, #[comptime] form: usize) -> f32 {
     intrinsic!(|scope| {
-        assert_eq!(FORMS[form] as usize, form);
-        FORMS[form].apply([a, b, c].map(|value| Traced(scope, value)), Traced(scope, limit)).1
+        assert_eq!(Form::ALL[form] as usize, form);
+        Form::ALL[form].apply([a, b, c].map(|value| Traced(scope, value)), Traced(scope, limit)).1
     })
 }
 
@@ -283,14 +278,12 @@ pub fn corrected(sample: f32, dark: f32, gain: f32, darkest: f32, dark_unit: f32
 }
 
 /// The forms of [`Reading`], in the order of their numbers.
-pub const READINGS: [Reading; 4] = [Reading::Real, Reading::Magnitude, Reading::Turned, Reading::Mertz];
-
 /// [`Reading::apply`], for the form of number `form`.
 #[cube]
 #[allow(unused_variables)]
 pub fn reading(re: f32, im: f32, cos: f32, sin: f32, #[comptime] form: usize) -> f32 {
     intrinsic!(|scope| {
-        assert_eq!(READINGS[form] as usize, form);
-        READINGS[form].apply([re, im, cos, sin].map(|value| Traced(scope, value))).1
+        assert_eq!(Reading::ALL[form] as usize, form);
+        Reading::ALL[form].apply([re, im, cos, sin].map(|value| Traced(scope, value))).1
     })
 }

@@ -23,6 +23,11 @@ pub enum Form {
 }
 
 impl Form {
+    /// Each at its own number, for the kernels to choose among.
+    #[cfg(feature = "generator")]
+    pub const ALL: [Self; 6] =
+        [Self::Copy, Self::MulAdd, Self::Quotient, Self::Ratio, Self::Clamp, Self::Choose];
+
     #[inline(always)]
     pub fn apply<T: Real>(self, [a, b, c]: [T; 3], limit: T) -> T {
         match self {

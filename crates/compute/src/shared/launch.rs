@@ -77,3 +77,14 @@ pub const MODE_PLANE: u32 = 1;
 pub const MODE_MENDED: u32 = 2;
 /// There is no transform: rows go between the samples and a plane.
 pub const MODE_DIRECT: u32 = 3;
+
+/// Places in `SampleType::ALL`, by which the kernels know a type. Those before `U32` are narrower, and those before
+/// `F32` are integers.
+#[cfg(feature = "generator")]
+pub mod samples {
+    #[allow(dead_code)]
+    pub const U32: u32 = 4;
+    pub const F32: u32 = 6;
+    #[allow(dead_code)]
+    pub const F64: u32 = 7;
+}

@@ -45,6 +45,11 @@ pub enum Combine {
 }
 
 impl Combine {
+    /// Each at its own number, for the kernels to choose among.
+    #[cfg(feature = "generator")]
+    pub const ALL: [Self; 6] =
+        [Self::Replace, Self::Sum, Self::Lift, Self::Lower, Self::Ratio, Self::Product];
+
     /// `constants` are an offset and a floor.
     #[inline(always)]
     pub fn apply<T: Real>(self, value: T, with: T, [offset, floor]: [T; 2]) -> T {

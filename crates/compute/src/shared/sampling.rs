@@ -48,6 +48,10 @@ pub enum Reading {
 }
 
 impl Reading {
+    /// Each at its own number, for the kernels to choose among.
+    #[cfg(feature = "generator")]
+    pub const ALL: [Self; 4] = [Self::Real, Self::Magnitude, Self::Turned, Self::Mertz];
+
     /// The sums that it takes.
     pub const fn sums(self) -> usize {
         match self {
@@ -97,6 +101,8 @@ scalars! {
         deriving: u32,
         /// A `Reading`.
         reading: u32,
+        /// Where a gain for each value starts in the table of turns, or 0 if there are none.
+        after_turns: u32,
     }
 }
 
