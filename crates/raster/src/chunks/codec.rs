@@ -122,9 +122,7 @@ impl Coders {
                 rows.chunks(layout.stored_row_bytes()).for_each(|row| packbits::pack(row, &mut packed));
                 Ok(packed)
             }
-            Compression::Lzw => weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8)
-                .encode(rows)
-                .map_err(io::Error::other),
+            Compression::Lzw => Ok(lzw::pack(rows)),
             Compression::Deflate => {
                 let level = CompressionLvl::new(layout.level).map_err(|_| io::Error::other("bad level"))?;
                 self.deflate.take_if(|(level, _)| *level != layout.level);

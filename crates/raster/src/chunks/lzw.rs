@@ -1,7 +1,4 @@
-//! Unpacking a whole chunk of TIFF's LZW (TIFF 6.0, section 13).
-//!
-//! Every string in the table has been output already, so a code is one copy from earlier in the output. On noisy
-//! imagery, whose strings are short, that is three times as fast as following a chain of prefixes.
+//! A whole chunk of TIFF's LZW (TIFF 6.0, section 13), for noisy imagery, whose strings are short.
 
 const CLEAR: usize = 256;
 const END: usize = 257;
@@ -10,6 +7,9 @@ const CODES: usize = 1 << 12;
 const SHORT: usize = 16;
 
 /// Unpacks into `rows`, and says how many bytes it made. Some writers leave out the closing code.
+///
+/// Every string in the table has been output already, so a code is one copy from earlier in the output. That is three
+/// times as fast as following a chain of prefixes.
 pub(super) fn unpack(packed: &[u8], rows: &mut [u8], made: &mut Vec<u8>) -> Result<usize, String> {
     // The single bytes come first, so that they are strings like any other.
     let end = CLEAR + rows.len();
@@ -52,4 +52,88 @@ pub(super) fn unpack(packed: &[u8], rows: &mut [u8], made: &mut Vec<u8>) -> Resu
     let length = at.min(end) - CLEAR;
     rows[..length].copy_from_slice(&made[CLEAR..][..length]);
     Ok(length)
+}
+
+/// Codes on their way into bytes, as wide as the table's next one calls for.
+struct Codes {
+    packed: Vec<u8>,
+    len: usize,
+    /// The last `bits` of these are not yet whole bytes.
+    waiting: u64,
+    bits: usize,
+    next: usize,
+}
+
+impl Codes {
+    fn put(&mut self, code: usize) {
+        let width = self.next.ilog2() as usize + 1;
+        (self.waiting, self.bits) = (self.waiting << width | code as u64, self.bits + width);
+        self.packed[self.len..][..size_of::<u64>()]
+            .copy_from_slice(&(self.waiting << (64 - self.bits)).to_be_bytes());
+        (self.len, self.bits) = (self.len + self.bits / 8, self.bits % 8);
+    }
+
+    /// Puts a string's code, and says whether that filled the table, which then starts again.
+    fn put_string(&mut self, code: usize) -> bool {
+        self.put(code);
+        self.next += 1;
+        let is_full = self.next == CODES - 2;
+        if is_full {
+            self.put(CLEAR);
+            self.next = END + 1;
+        }
+        is_full
+    }
+}
+
+/// Packs `rows`, with the strings in a hash table.
+pub(super) fn pack(rows: &[u8]) -> Vec<u8> {
+    /// So many for each string that a search seldom goes on to a second.
+    const PLACES: usize = 4 * CODES;
+    /// Odd, and near to the golden section of those.
+    const SCATTER: usize = 10_125;
+    let packed = vec![0; 2 * rows.len() + 2 * size_of::<u64>()];
+    let mut codes = Codes { packed, len: 0, waiting: 0, bits: 0, next: END + 1 };
+    // A string's last byte and the code of the rest, above its own code.
+    let mut strings = [0_u32; PLACES];
+    codes.put(CLEAR);
+    if let Some((first, rest)) = rows.split_first() {
+        let mut code = usize::from(*first);
+        for byte in rest.iter().map(|byte| usize::from(*byte)) {
+            let (key, mut place) = (byte * CODES + code, (byte.wrapping_mul(SCATTER) ^ (4 * code)) % PLACES);
+            while (strings[place] != 0) & (strings[place] as usize / CODES != key) {
+                place = (place + 1) % PLACES;
+            }
+            if strings[place] != 0 {
+                code = strings[place] as usize % CODES;
+                continue;
+            }
+            strings[place] = (key * CODES + codes.next) as u32;
+            if codes.put_string(code) {
+                strings.fill(0);
+            }
+            code = byte;
+        }
+        codes.put_string(code);
+    }
+    codes.put(END);
+    codes.packed.truncate(codes.len + codes.bits.div_ceil(8));
+    codes.packed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_decoder_reads_what_is_packed_wherever_the_table_stands() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let noise: Vec<_> = (0..12_000).map(|_| random.u8(..)).collect();
+        let lengths = (0..800).chain(3800..4100).chain([noise.len()]);
+        for rows in lengths.map(|len| noise[..len].to_vec()).chain([vec![7; 1 << 23], b"abcab".repeat(9999)])
+        {
+            let mut decoder = weezl::decode::Decoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+            assert!(decoder.decode(&pack(&rows)).unwrap() == rows, "{} bytes", rows.len());
+        }
+    }
 }
