@@ -21,7 +21,7 @@ pub enum Error {
     Invalid(String),
     /// A search found no edge that is fit to measure.
     #[error(
-        "no usable edge in band {band}: {}\n  mark one with --edge COL,ROW,WIDTH,HEIGHT, or give the blur with --sensor or --nyquist",
+        "no usable edge in band {band}: {}\n  mark one with --edge COL,ROW,WIDTH,HEIGHT, or give restore the blur with --sensor or --nyquist",
         if passed_over.is_empty() { "nothing in it is a straight step".into() } else { Refusal::tally(passed_over) }
     )]
     NoEdge {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::require;
 use crate::mtf::relative_edge_response;
 use crate::numeric::{interpolate, mean};
+use crate::periodogram::{self, SIDE};
 use crate::restore::BlurSource;
-use crate::spectrum::{self, SIDE};
 use crate::{Blur, Result, Scene};
 
 /// A figure along x and along y.
@@ -108,12 +108,12 @@ impl Evidence {
             second.height
         );
         let (mut cross, mut power) = (Grid::zeros(SIDE, SIDE), vec![0.0; SIDE * SIDE]);
-        let windows = spectrum::windows(first.window(), 24).0.concat();
+        let windows = periodogram::windows(first.window(), 24).0.concat();
         [before, after].iter().for_each(|scene| scene.foresee(windows.iter().copied(), band..band + 1));
         for window in windows {
             let block = Block { window, bands: band..band + 1 };
-            let [before, after] =
-                [before, after].map(|scene| scene.chips(&block).map(|chips| spectrum::transform(&chips[0])));
+            let [before, after] = [before, after]
+                .map(|scene| scene.chips(&block).map(|chips| periodogram::transform(&chips[0])));
             for (at, (before, after)) in before?
                 .zip(after?)
                 .into_iter()

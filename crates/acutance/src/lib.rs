@@ -22,15 +22,19 @@ mod numeric;
 mod output;
 pub mod pansharpen;
 mod parallel;
+mod periodogram;
 mod plan_file;
 mod psf;
+mod regression;
 pub mod restore;
 mod saved;
 mod scene;
 mod sensor;
 pub mod spectra;
-mod spectrum;
 mod stack;
+mod sums;
+#[doc(hidden)]
+pub mod synthetic;
 mod table;
 mod task;
 

@@ -1,15 +1,10 @@
-//! The means and covariances of some images, and the regressions that follow from them.
+//! The means and covariances of some images.
 
 use acutance_raster::vectorized;
 use nalgebra::{DMatrix, DVector};
 
 use crate::Chip;
-use crate::numeric::best;
-
-/// Sums are kept in this many parts, which the compiler makes the lanes of vectors.
-const PARTS: usize = 32;
-/// The most terms that are added in `f32`.
-const RUN: usize = 2048;
+use crate::sums::sum_over;
 
 /// The first two moments of some variables, over the pixels where all are known.
 #[derive(Clone, Debug)]
@@ -18,33 +13,6 @@ pub(crate) struct Moments {
     pub(crate) means: DVector<f64>,
     /// The sums of the products of their deviations.
     products: DMatrix<f64>,
-}
-
-/// The sum of `term` of the pairs of `a` and `b`.
-#[inline(always)]
-pub(crate) fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f64 {
-    vectorized!(sum_in_parts(a, b, term))
-}
-
-#[inline(always)]
-fn sum_in_parts(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f64 {
-    let mut sum = 0.0;
-    for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
-        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<PARTS>(), b.as_chunks::<PARTS>());
-        let mut parts = [0.0; PARTS];
-        for (a, b) in a.iter().zip(b) {
-            parts.iter_mut().zip(a.iter().zip(b)).for_each(|(part, (a, b))| *part += term(*a, *b));
-        }
-        sum += total(parts) + a_rest.iter().zip(b_rest).map(|(a, b)| f64::from(term(*a, *b))).sum::<f64>();
-    }
-    sum
-}
-
-/// Kept apart, or else the compiler shapes the loop's vectors to suit it.
-#[inline(never)]
-fn total(parts: [f32; PARTS]) -> f64 {
-    let add = |sums: [f32; 4], parts: &[f32; 4]| std::array::from_fn(|at| sums[at] + parts[at]);
-    parts.as_chunks().0.iter().fold([0.0; 4], add).into_iter().map(f64::from).sum()
 }
 
 impl Moments {
@@ -153,65 +121,6 @@ impl Moments {
         };
         (sum(&|at| self.means[at]), sum(&|at| self.covariance_with_sum(at, weights)).max(0.0))
     }
-
-    /// The covariances among `predictors`, raised enough to outweigh the rounding of `f32`.
-    pub(crate) fn among(&self, predictors: &[usize]) -> DMatrix<f64> {
-        DMatrix::from_fn(predictors.len(), predictors.len(), |i, j| {
-            let covariance = self.covariance(predictors[i], predictors[j]);
-            if i == j { covariance.mul_add(1.0 + 1e-5, 1e-100) } else { covariance }
-        })
-    }
-
-    /// The weights of `predictors` whose sum is nearest to `target`.
-    pub(crate) fn regression(&self, target: usize, predictors: &[usize]) -> Vec<f64> {
-        let with_target = predictors.iter().map(|predictor| self.covariance(target, *predictor));
-        solved(self.among(predictors), DVector::from_iterator(predictors.len(), with_target))
-    }
-
-    /// The same, with no weight below 0, by Lawson and Hanson's method.
-    pub(crate) fn positive_regression(&self, target: usize, predictors: &[usize]) -> Vec<f64> {
-        let (all, among) = (0..predictors.len(), self.among(predictors));
-        let (mut weights, mut free) = (DVector::zeros(predictors.len()), Vec::new());
-        for _ in 0..3 * predictors.len() {
-            let explained = &among * &weights;
-            let pull = |at: &usize| {
-                (self.covariance(target, predictors[*at]) - explained[*at]) / among[(*at, *at)].sqrt()
-            };
-            let next = best(all.clone().filter(|at| !free.contains(at)), pull);
-            let Some(next) = next.filter(|next| pull(next) > 1e-6 * self.variance(target).sqrt()) else {
-                break;
-            };
-            free.push(next);
-            loop {
-                let wanted =
-                    self.regression(target, &free.iter().map(|at| predictors[*at]).collect::<Vec<_>>());
-                // As far towards those as keeps every weight from 0 up.
-                let limits = free.iter().zip(&wanted).filter(|(_, wanted)| **wanted <= 0.0);
-                let limit =
-                    best(limits.map(|(at, wanted)| (*at, weights[*at] / (weights[*at] - wanted))), |limit| {
-                        -limit.1
-                    });
-                let part = limit.map_or(1.0, |(_, part)| part);
-                free.iter()
-                    .zip(&wanted)
-                    .for_each(|(at, wanted)| weights[*at] += part * (wanted - weights[*at]));
-                let Some((bound, _)) = limit else { break };
-                weights[bound] = 0.0;
-                free.retain(|at| *at != bound);
-            }
-        }
-        weights.data.into()
-    }
-}
-
-/// The `x` of `matrix · x = right`, for a covariance matrix. Zeros, if rounding has left it none.
-pub(crate) fn solved(matrix: DMatrix<f64>, right: DVector<f64>) -> Vec<f64> {
-    matrix.cholesky().map_or_else(|| vec![0.0; right.len()], |factors| factors.solve(&right).data.into())
-}
-
-/// `a / b` for a variance `b`, or 0 if there is none.
-pub(crate) fn slope(a: f64, b: f64) -> f64 {
-    if b > 0.0 { a / b } else { 0.0 }
 }
 
 #[cfg(test)]
@@ -224,21 +133,5 @@ mod tests {
         let both = part(&[1.0, 2.0, f32::NAN], &[2.0, 4.0, 9.0]).merged(part(&[3.0, 6.0], &[6.0, 0.0]));
         assert_eq!((both.count, both.means[0], both.means[1]), (4.0, 3.0, 3.0));
         assert_eq!([both.variance(0), both.variance(1), both.covariance(0, 1)], [3.5, 5.0, -2.0]);
-    }
-
-    #[test]
-    fn positive_regression_meets_the_conditions_of_its_optimum() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..50 {
-            let common: Vec<_> = (0..40).map(|_| random.f32()).collect();
-            let moments = Moments::of(
-                (0..7).map(|_| common.iter().map(|value| value + random.f32()).collect()).collect(),
-            );
-            let weights = moments.positive_regression(6, &[0, 1, 2, 3, 4, 5]);
-            for (at, weight) in weights.iter().enumerate() {
-                let pull = moments.covariance(6, at) - moments.covariance_with_sum(at, &weights);
-                assert!(*weight >= 0.0 && pull < 1e-5 && (*weight == 0.0 || pull > -1e-5), "{weights:?}");
-            }
-        }
     }
 }

@@ -1,6 +1,9 @@
 //! Small numerical tools that the surveys share.
 
+use std::f64::consts::{PI, TAU};
+
 use acutance_raster::vectorized;
+use fastrand::Rng;
 use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
 
@@ -108,4 +111,24 @@ pub(crate) fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> f64 {
             ys[after - 1] + (ys[after] - ys[after - 1]) * (x - xs[after - 1]) / (xs[after] - xs[after - 1])
         }
     }
+}
+
+/// The least and the greatest of `values`, leaving out NaN.
+pub(crate) fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values
+        .fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
+}
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The standard deviation, in its own pixels, of a Gaussian that has this MTF at Nyquist.
+pub(crate) fn sigma_of(nyquist: f64) -> f64 {
+    (-2.0 * nyquist.ln()).sqrt() / PI
+}
+
+/// A number from the standard normal distribution.
+pub(crate) fn normal(random: &mut Rng) -> f64 {
+    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
 }

@@ -69,7 +69,7 @@ pub(crate) fn transform(chip: &Chip) -> Option<Grid> {
 }
 
 /// The frequency of each bin of a `width` × `height` transform, as its distance from 0.
-pub(crate) fn radii(width: usize, height: usize) -> impl Iterator<Item = f64> {
+fn radii(width: usize, height: usize) -> impl Iterator<Item = f64> {
     let along_x = frequencies(width);
     frequencies(height)
         .into_iter()
@@ -155,11 +155,11 @@ impl Periodogram {
     }
 
     /// Fits the periodogram with `|H|² S + N`, given `blur` on a survey window's grid.
-    pub(crate) fn fit(&self, blur: &Grid, is_integer: bool) -> Spectrum {
+    pub(crate) fn fit(&self, blur: &Grid, is_integer: bool) -> PowerModel {
         let bins: Vec<_> = self.bins(blur).filter(|bin| bin.1 > 0.0).collect();
         if bins.is_empty() {
             // Nothing but flat ground was seen, which every filter leaves alone.
-            return Spectrum { shape: [0.0, 2.0, 0.0], noise: 1e-3 };
+            return PowerModel { shape: [0.0, 2.0, 0.0], noise: 1e-3 };
         }
         let level = |span: Range<f64>| mean(bins.iter().filter(|bin| span.contains(&bin.0)).map(|bin| bin.1));
         let (low, corners) = (level(0.0..2.0 * LOWEST), level(0.6..1.0));
@@ -188,7 +188,7 @@ impl Periodogram {
         );
         // The logarithm of a mean of n periodograms lies this far under that of their expectation.
         let bias = 0.55 / self.windows as f64;
-        Spectrum {
+        PowerModel {
             shape: [top + bias, slope * slope, curve * curve],
             noise: (noise + bias).exp() + least_noise,
         }
@@ -197,14 +197,14 @@ impl Periodogram {
 
 /// The power of the scene before it was blurred, and of the noise after.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spectrum {
+pub(crate) struct PowerModel {
     /// ln S = a − b u − c u², where u = ln(f / LOWEST).
     shape: [f64; 3],
     /// The noise's variance.
     pub(crate) noise: f64,
 }
 
-impl Spectrum {
+impl PowerModel {
     /// The scene's power at `frequency`. Below what a survey sees, it goes on rising as f⁻².
     pub(crate) fn scene(&self, frequency: f64) -> f64 {
         let ([top, slope, curve], u) = (self.shape, (frequency.max(LOWEST / 4.0) / LOWEST).ln());

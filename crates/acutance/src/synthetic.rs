@@ -1,8 +1,10 @@
 //! A generated landscape, as a satellite with a Gaussian MTF would record it.
 
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::SQRT_2;
 
 use fastrand::Rng;
+
+use crate::numeric::{normal, sigma_of};
 
 /// A rectangle on the ground, in pixels and radians.
 struct Patch {
@@ -92,13 +94,8 @@ pub fn pan_and_bands(side: usize, ratio: usize, shift: [f64; 2]) -> (Vec<u16>, V
     )
 }
 
-fn sigma_of(nyquist: f64) -> f64 {
-    (-2.0 * nyquist.ln()).sqrt() / PI
-}
-
 fn counts(levels: impl Iterator<Item = f64>, noise: f64, random: &mut Rng) -> Vec<u16> {
-    let mut normal = || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (2.0 * PI * random.f64()).cos();
-    levels.map(|level| (level + noise * normal()).round() as u16).collect()
+    levels.map(|level| (level + noise * normal(random)).round() as u16).collect()
 }
 
 fn painted(side: usize, nyquist: f64) -> (Canvas, Rng) {

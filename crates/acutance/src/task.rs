@@ -54,16 +54,9 @@ impl<'a> From<&'a Task> for AnyPlan<'a> {
 
 impl Task {
     pub(crate) fn restoring<'a>(scene: &Scene, each: impl Iterator<Item = &'a Step>, output: Form) -> Self {
-        let mut steps: Vec<Step> = Vec::new();
-        let index = |step: &Step| {
-            steps.iter().position(|known| known == step).unwrap_or_else(|| {
-                steps.push(step.clone());
-                steps.len() - 1
-            })
-        };
-        let of_band = each.map(index).collect();
+        let (steps, of_band) = Step::distinct(each);
         Self {
-            job: Job::Restore { steps, of_band },
+            job: Job::Restore { steps: steps.into_iter().cloned().collect(), of_band },
             inputs: vec![Form::of(scene)],
             output,
             plan: OnceLock::new(),

@@ -134,7 +134,10 @@ fn what_would_mislead_is_refused_with_its_cause() {
         (Image::new(40, 100.0, |x, y| edge(across(45.0)(x, y))), "pixel grid"),
         (clipped(Image::new(40, 100.0, |x, y| edge(tilted(x, y)))), "saturated"),
         (Image::new(40, 100.0, |x, y| edge((x + 100.0).hypot(y + 15.0) - 100.0)), "curved"),
-        (Image::new(40, 100.0, |x, y| edge(tilted(x, y)) + 0.4 * (0.9 * x).sin() * (0.7 * y).sin()), ""),
+        (
+            Image::new(40, 100.0, |x, y| edge(tilted(x, y)) + 0.4 * (0.9 * x).sin() * (0.7 * y).sin()),
+            "uneven",
+        ),
         (Image::new(6, 100.0, |x, y| edge(tilted(x, y))), "small"),
     ] {
         let error = image.as_edge().map(|found| found.targets[0].nyquist).unwrap_err().to_string();

@@ -9,7 +9,8 @@ use acutance::compute::{InstructionSet, Levels, Plan, Step, Target};
 use acutance::mtf::{self, Search, Targets};
 use acutance::pansharpen::{Grids, Pair};
 use acutance::raster::{
-    Array, Buffer, Coding, CreationOption, Dataset, Existing, Format, Shape, Source, Staged, Writer,
+    Array, Buffer, Canvas, CreationOption, Dataset, Existing, Format, SampleType, Shape, Source, Staged,
+    Writer,
 };
 use acutance::spectra::{Calibration, Exposures, Frame, Paths, Reconstruct, Transform};
 use acutance::{Engine, Nodata, Scene, Settings, UNWATCHED};
@@ -76,16 +77,20 @@ fn load(path: &Path) -> Result<(Shape, Buffer)> {
     Ok((file.shape(), pixels))
 }
 
-fn array((shape, pixels): &(Shape, Buffer)) -> Array<'_> {
-    let steps =
-        [shape.window().area(), shape.width, 1].map(|samples| (samples * shape.sample.bytes()) as isize);
-    Array::strided(*shape, pixels, 0, steps, Coding::default())
+fn median<T>(runs: usize, job: impl FnMut() -> Result<T>) -> Result<f64> {
+    median_with(runs, job, || Ok(()))
 }
 
-fn median<T>(runs: usize, mut job: impl FnMut() -> Result<T>) -> Result<f64> {
+/// `tidy` follows each run, and is not timed.
+fn median_with<T>(
+    runs: usize,
+    mut job: impl FnMut() -> Result<T>,
+    tidy: impl Fn() -> Result<()>,
+) -> Result<f64> {
     let once = |_| {
         let start = Instant::now();
-        job().map(|_| start.elapsed().as_secs_f64())
+        let seconds = job().map(|_| start.elapsed().as_secs_f64());
+        tidy().and(seconds)
     };
     let mut times = (0..=runs).map(once).collect::<Result<Vec<_>>>()?.split_off(1);
     times.sort_by(f64::total_cmp);
@@ -101,7 +106,7 @@ fn main() -> Result<()> {
     let (engine, loaded) =
         (&Engine::new(engine), input.iter().map(|path| load(path)).collect::<Result<Vec<_>>>()?);
     engine.warm_up()?;
-    let arrays: Vec<_> = loaded.iter().map(array).collect();
+    let arrays: Vec<_> = loaded.iter().map(|(shape, pixels)| Array::of_bytes(*shape, pixels)).collect();
     let sources: Vec<_> = arrays.iter().map(|array| array as &dyn Source).collect();
     let scene = |index: usize, nodata| Scene::new(engine, sources[index], nodata, UNWATCHED);
     let mut output = None;
@@ -122,16 +127,18 @@ fn main() -> Result<()> {
                 run(job.plan(&Pair::new(scene(0, job.nodata)?, scene(1, job.nodata)?, grids)?)?.0)
             })
         }
-        Job::Copy { output, of, co } => median(runs, || {
-            std::fs::remove_file(&output).ok();
-            let file = Dataset::open(&input[0])?;
-            let (shape, staged) = (file.shape(), Staged::new(&output, Existing::Refuse)?);
-            let plan =
-                Plan::new(shape, Levels::new(shape.sample, None, None), vec![&Step::Copy; shape.bands]);
-            let writer = Writer::new(staged, of, &co, file.header(shape.sample)?)?;
-            engine.run(&plan, &[&file], Target::Sink(&writer), UNWATCHED)?;
-            Ok(writer.commit()?)
-        }),
+        Job::Copy { output, of, co } => {
+            let copy = || {
+                let file = Dataset::open(&input[0])?;
+                let (shape, staged) = (file.shape(), Staged::new(&output, Existing::Refuse)?);
+                let plan =
+                    Plan::new(shape, Levels::new(shape.sample, None, None), vec![&Step::Copy; shape.bands]);
+                let writer = Writer::new(staged, of, &co, file.header(shape.sample)?)?;
+                engine.run(&plan, &[&file], Target::Sink(&writer), UNWATCHED)?;
+                Ok(writer.commit()?)
+            };
+            median_with(runs, copy, || Ok(std::fs::remove_file(&output)?))
+        }
         Job::Mtf(targets) => {
             median(runs, || Ok(mtf::measure(&scene(0, Nodata::Auto)?, 0, &targets, Search::Whole)?))
         }
@@ -156,7 +163,11 @@ fn main() -> Result<()> {
             })
         }
         Job::Transform { opd_step } => {
-            median(runs, || Ok(Transform::new(Paths::Step(opd_step)).array(engine, sources[0])?))
+            let (job, input) = (Transform::new(Paths::Step(opd_step)), sources[0].shape());
+            let shape =
+                Shape { bands: job.wavenumbers(input.bands)?.len(), sample: SampleType::F32, ..input };
+            let mut spectra = Buffer::zeros(shape.bytes());
+            median(runs, || Ok(job.run(engine, sources[0], &Canvas::new(shape, &mut spectra), UNWATCHED)?))
         }
     }?;
     println!("{seconds}");

@@ -9,7 +9,6 @@ mod flags;
 mod folder;
 mod picture;
 mod report;
-mod scene;
 mod signals;
 mod stdin;
 mod summary;

@@ -23,7 +23,7 @@ mod step;
 mod tiling;
 mod transform;
 
-pub use cpu::InstructionSet;
+pub use cpu::{InstructionSet, transpose};
 pub use engine::{Device, Engine, Progress, Settings, Share, Target, Work};
 pub use error::{Error, Result};
 pub use fusion::Fusion;

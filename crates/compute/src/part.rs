@@ -6,7 +6,7 @@ use crate::gpu::{Fault, Gpu, Launcher, Scratch, Stream};
 use crate::recipe::{Held, Maker, Recipe};
 use crate::{AnyPlan, InstructionSet};
 
-/// A plan for a block of another's output. Its pixels are exactly those of the whole.
+/// A plan for a block of another's output. Its pixels are exactly those of the whole, but for wgpu's rounding.
 pub struct Part<'a> {
     whole: &'a dyn Recipe,
     block: Block,
@@ -72,6 +72,10 @@ impl Recipe for Part<'_> {
 
     fn kernels(&self) -> usize {
         self.whole.kernels()
+    }
+
+    fn passes(&self) -> usize {
+        self.whole.passes()
     }
 
     fn needs(&self, output: &Block) -> Vec<Block> {

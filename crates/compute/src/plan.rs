@@ -27,16 +27,7 @@ impl Plan {
     /// # Panics
     /// Unless there is one step for each band, and `levels` are for the raster's sample type.
     pub fn new<'a>(shape: Shape, levels: Levels, steps: impl IntoIterator<Item = &'a Step>) -> Self {
-        let mut distinct: Vec<&Step> = Vec::new();
-        let mut index_of = |step: &'a Step| {
-            distinct.iter().position(|known| std::ptr::eq(*known, step) || *known == step).unwrap_or_else(
-                || {
-                    distinct.push(step);
-                    distinct.len() - 1
-                },
-            )
-        };
-        let program_of_band: Vec<_> = steps.into_iter().map(&mut index_of).collect();
+        let (distinct, program_of_band) = Step::distinct(steps);
         assert!(program_of_band.len() == shape.bands && levels.sample == shape.sample);
 
         let axis =
@@ -54,11 +45,6 @@ impl Plan {
     /// The tiles along x and y.
     pub fn tiles(&self) -> [Axis; 2] {
         [self.tiling.x, self.tiling.y]
-    }
-
-    /// What is done to `band`.
-    pub fn step(&self, band: usize) -> &Step {
-        &self.program(band).step
     }
 
     pub(crate) fn program(&self, band: usize) -> &Program {
@@ -88,6 +74,14 @@ impl Recipe for Plan {
 
     fn cell(&self) -> [usize; 2] {
         [self.tiling.pair_width(), self.tiling.y.step()]
+    }
+
+    fn alignment(&self) -> [usize; 2] {
+        self.cell()
+    }
+
+    fn kernels(&self) -> usize {
+        1
     }
 
     fn joins_bands(&self) -> bool {

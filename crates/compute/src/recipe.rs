@@ -32,22 +32,16 @@ pub(crate) trait Recipe: Sync {
     fn cell(&self) -> [usize; 2];
 
     /// The steps from the output's origin at which it can be cut without changing a pixel.
-    fn alignment(&self) -> [usize; 2] {
-        self.cell()
-    }
+    fn alignment(&self) -> [usize; 2];
 
     /// Whether a piece must have all the bands.
     fn joins_bands(&self) -> bool;
 
     /// The kernels that a GPU runs on a piece whatever its size, where they are short enough for that to matter.
-    fn kernels(&self) -> usize {
-        1
-    }
+    fn kernels(&self) -> usize;
 
     /// The passes that an iterative step makes over each sample, which a GPU makes far sooner.
-    fn passes(&self) -> usize {
-        0
-    }
+    fn passes(&self) -> usize;
 
     /// What must be read of each input to make `output`.
     fn needs(&self, output: &Block) -> Vec<Block>;

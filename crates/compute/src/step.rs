@@ -50,6 +50,22 @@ pub struct TotalVariation {
 }
 
 impl Step {
+    /// The different ones among `steps`, and which of those each is.
+    pub fn distinct<'a>(steps: impl IntoIterator<Item = &'a Self>) -> (Vec<&'a Self>, Vec<usize>) {
+        let mut distinct: Vec<&Self> = Vec::new();
+        let index = |step: &'a Self| {
+            // Hundreds of bands may share one long kernel.
+            distinct.iter().position(|known| std::ptr::eq(*known, step) || *known == step).unwrap_or_else(
+                || {
+                    distinct.push(step);
+                    distinct.len() - 1
+                },
+            )
+        };
+        let indexes = steps.into_iter().map(index).collect();
+        (distinct, indexes)
+    }
+
     /// Whether one that was read from a file can be run, in up to so many iterations.
     pub fn is_sound(&self, most_iterations: usize) -> bool {
         let (kernels, iterations, least) = match self {

@@ -29,7 +29,11 @@ impl Devices {
                 bytes(&[a]) == bytes(&[b]) || (slack > 0.0 && (a.to_f32() - b.to_f32()).abs() <= slack)
             };
             // A value that would be the fill value goes a count to one side of it or to the other.
-            let straddle = |a: T, b: T| slack > 0.0 && a.to_f32() * b.to_f32() == FILL * FILL - 1.0;
+            let straddle = |a: T, b: T| {
+                slack > 0.0
+                    && case.nodata == Some(FILL.into())
+                    && [a, b].iter().all(|value| (value.to_f32() - FILL).abs() == 1.0)
+            };
             let pairs = found.iter().zip(&expected).enumerate();
             let wrong: Vec<_> = pairs.filter(|(_, (a, b))| !agree(**a, **b) && !straddle(**a, **b)).collect();
             let first =

@@ -25,9 +25,13 @@ impl<'a> Array<'a> {
     pub fn new<T: Sample>(samples: &'a [T], width: usize, height: usize) -> Option<Self> {
         let bands = samples.len().checked_div(width.checked_mul(height)?)?;
         let shape = Shape { width, height, bands, sample: T::TYPE };
-        (bands > 0 && shape.block().samples() == samples.len()).then(|| {
-            Self::strided(shape, bytemuck::cast_slice(samples), 0, packed_steps(shape), Coding::default())
-        })
+        (bands > 0 && shape.block().samples() == samples.len())
+            .then(|| Self::of_bytes(shape, bytemuck::cast_slice(samples)))
+    }
+
+    /// The same for samples of any type.
+    pub fn of_bytes(shape: Shape, bytes: &'a [u8]) -> Self {
+        Self::strided(shape, bytes, 0, packed_steps(shape), Coding::default())
     }
 
     /// Views the sample at byte `first`, and those `steps` bytes on from it to the next band, row and column.

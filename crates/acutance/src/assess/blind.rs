@@ -5,10 +5,11 @@ use nalgebra::DVector;
 use serde::Serialize;
 
 use super::quality::{over_blocks, pairs, pairwise, q2n};
-use super::tiles::{BLOCK, parts, tiles, total};
+use super::tiles::{BLOCK, parts, tiles};
 use crate::error::require;
 use crate::numeric::mean;
 use crate::pansharpen::{Align, Alignment, PAN_NYQUIST, Pair, band_nyquists};
+use crate::parallel::total;
 use crate::{Chip, Result, Scene, Sensor};
 
 /// How far a fused image strays from its pan and its bands. For a distortion 0 is best, and for the others 1.

@@ -5,10 +5,12 @@ use nalgebra::DVector;
 use serde::Serialize;
 
 use super::quality::q2n;
-use super::tiles::{BLOCK, parts, tiles, total};
+use super::tiles::{BLOCK, parts, tiles};
 use crate::error::require;
-use crate::moments::{Moments, sum_over};
+use crate::moments::Moments;
 use crate::numeric::mean;
+use crate::parallel::total;
+use crate::sums::sum_over;
 use crate::{Chip, Result, Scene};
 
 /// How near an image is to a reference, over the pixels that are valid in every band of both.

@@ -33,6 +33,11 @@ pub(super) fn combine(curves: &[Directed]) -> Mtf {
     Mtf { x: along(0), y: along(2), diagonal: diagonal(1), antidiagonal: diagonal(3) }
 }
 
+/// The part of the usual difference between the axes that is allowed when one of them has no target.
+const UNMEASURED_SPREAD: f64 = 0.01;
+/// The part of a good target's uncertainty that comes from what all the fits assume.
+const COMMON: f64 = 0.4;
+
 /// The value and the uncertainty along each of the four directions.
 fn at_frequency(curves: &[Directed], index: usize) -> [(f64, f64); 4] {
     let sigma = |curve: &Directed| curve.curve.sigma[index].max(1e-6);
@@ -41,7 +46,8 @@ fn at_frequency(curves: &[Directed], index: usize) -> [(f64, f64); 4] {
     let [axes_spread, diagonal_spread] = [0.3, 0.1].map(|part| -part * level * level.ln());
     // Tilted targets would otherwise be extrapolated to an axis that none of them faces.
     let is_unmeasured = |direction| direction % 2 == 0 && !is_measured(curves, direction);
-    let between_axes = (axes_spread * if is_unmeasured(0) || is_unmeasured(2) { 0.01 } else { 1.0 }).powi(-2);
+    let between_axes =
+        (axes_spread * if is_unmeasured(0) || is_unmeasured(2) { UNMEASURED_SPREAD } else { 1.0 }).powi(-2);
     let off_diagonal = diagonal_spread.powi(-2);
     let difference = Vector4::new(1.0, 0.0, -1.0, 0.0);
     let mut precision = difference * difference.transpose() * between_axes
@@ -60,7 +66,7 @@ fn at_frequency(curves: &[Directed], index: usize) -> [(f64, f64); 4] {
         ((terms(curve.radians).dot(&fitted) - curve.curve.mtf[index]) / sigma(curve)).powi(2)
     };
     let excess = (curves.iter().map(misfit).sum::<f64>() / (curves.len() as f64 - 2.0).max(1.0)).max(1.0);
-    let common = 0.4 * quantile(curves.iter().map(sigma), 0.25);
+    let common = COMMON * quantile(curves.iter().map(sigma), 0.25);
     [0, 1, 2, 3].map(|direction| {
         let terms = terms(direction as f64 * FRAC_PI_4);
         let common = if is_unmeasured(direction) { common.hypot(axes_spread) } else { common };

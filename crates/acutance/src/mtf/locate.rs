@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Refusal;
 use super::shape::{FARTHEST, Shape};
 use crate::chip::{Chip, gradient};
-use crate::numeric::{best, mean_and_deviation, quantile};
+use crate::numeric::{best, mean_and_deviation, quantile, span};
 
 /// Just under half a pixel, so that a slope of one in two is on the grid despite rounding.
 const WIDEST_GAP: f64 = 0.48;
@@ -165,10 +165,7 @@ impl Sides {
 /// should have spread them, or any do at the top of a binary range.
 pub(super) fn is_saturated(chip: &Chip, noise: f64, many: usize) -> bool {
     let values = chip.pixels().map(|(_, value)| value);
-    let (least, greatest) =
-        values.clone().fold((f64::INFINITY, f64::NEG_INFINITY), |(least, greatest), value| {
-            (least.min(value), greatest.max(value))
-        });
+    let [least, greatest] = span(values.clone());
     let ties = |level: f64| values.clone().filter(|value| *value == level).count();
     let is_whole = !chip.sample.is_float();
     // Photon noise is far weaker on a dark side, so ties there prove less.

@@ -12,12 +12,13 @@ use acutance_compute::fusion::{Resampling, Value};
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
-use super::aligned::Survey;
 use super::images::{Images, by_band};
 use super::sharpness::{USUAL_ROUGHNESS, band_roughness, roughness, sharpening, softening, softness};
+use super::survey::Survey;
 use crate::chip::NEIGHBOURS;
-use crate::moments::{Moments, slope, solved};
+use crate::moments::Moments;
 use crate::numeric::{mean, quantile};
+use crate::regression::{slope, solved};
 use crate::{Chip, parallel};
 
 /// The range of a band's ratio to the pan, over its usual value.

@@ -2,14 +2,14 @@
 
 use acutance_raster::Window;
 
-use super::aligned::Survey;
 use super::injection::{Injection, MOST_RATIO};
-use super::survey::moments;
+use super::sample::moments;
+use super::survey::Survey;
 use super::{Grids, Interpolation};
 use crate::Result;
 use crate::error::require;
-use crate::moments::slope;
 use crate::numeric::quantile;
+use crate::regression::slope;
 
 /// The part of a band's pixels that are darker than its haze. The very darkest may be a defect.
 const BELOW_HAZE: f64 = 0.001;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Interpolation;
 use crate::error::require;
 use crate::numeric::mean;
+use crate::numeric::sigma_of;
 use crate::{Chip, Result};
 
 /// The most pan pixels across a band's.
@@ -46,11 +47,6 @@ pub struct Grids {
 
 fn sides(window: Window) -> [f64; 2] {
     [window.width as f64, window.height as f64]
-}
-
-/// The standard deviation, in its own pixels, of a Gaussian that has this MTF at Nyquist.
-pub(super) fn sigma_of(nyquist: f64) -> f64 {
-    (-2.0 * nyquist.ln()).sqrt() / PI
 }
 
 pub(super) fn nyquist_of(sigma: f64) -> f64 {

@@ -19,7 +19,6 @@
 //! ```
 
 mod adaptive;
-mod aligned;
 mod choices;
 mod classic;
 mod files;
@@ -27,25 +26,28 @@ mod grids;
 mod images;
 mod injection;
 mod landsat;
+mod pair;
 mod product;
 mod register;
+mod sample;
 mod sharpness;
 mod survey;
 mod treatment;
 mod wald;
+mod windows;
 
 use acutance_compute::Target;
 use acutance_raster::{Sample, Source};
 use adaptive::Adaptive;
-use aligned::Survey;
 pub use choices::{Align, Interpolation, Method};
 pub use files::Summary;
 pub use grids::{Basis, Grids};
 use injection::Injection;
 pub use landsat::landsat;
+pub use pair::Pair;
 pub use product::{Pick, Product};
 use register::{Registration, USUAL_NYQUIST};
-pub use survey::Pair;
+use survey::Survey;
 pub use treatment::{Alignment, Treatment};
 pub use wald::Trial;
 

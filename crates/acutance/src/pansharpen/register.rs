@@ -4,11 +4,13 @@
 
 use acutance_raster::Window;
 
-use super::grids::{nyquist_of, sigma_of};
-use super::survey::Sample;
+use super::grids::nyquist_of;
+use super::sample::Sample;
 use super::{Align, Alignment, Grids, Pair};
-use crate::moments::{Moments, slope, solved, sum_over};
-use crate::numeric::best;
+use crate::moments::Moments;
+use crate::numeric::{best, sigma_of};
+use crate::regression::{slope, solved};
+use crate::sums::sum_over;
 use crate::{Chip, Result, parallel};
 
 /// The farthest that the bands are looked for, in their own pixels. A match that far off is not trusted.

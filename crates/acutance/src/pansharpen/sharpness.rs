@@ -3,12 +3,13 @@
 use std::f64::consts::PI;
 
 use super::Grids;
-use super::aligned::{Aligned, Survey};
 use super::register::USUAL_NYQUIST;
-use super::survey::{Sample, moments};
+use super::sample::{Sample, moments};
+use super::survey::{Aligned, Survey};
 use crate::Chip;
-use crate::moments::{slope, sum_over};
 use crate::numeric::interpolate;
+use crate::regression::slope;
+use crate::sums::sum_over;
 
 /// The [`roughness`] of ordinary ground through an MTF of 0.3 at Nyquist. Real scenes gave 1.33 to 1.43.
 pub(super) const USUAL_ROUGHNESS: f64 = 1.45;

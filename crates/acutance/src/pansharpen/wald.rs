@@ -3,7 +3,7 @@
 use acutance_raster::{Array, Source, Window};
 use serde::Serialize;
 
-use super::survey::spread;
+use super::windows::spread;
 use super::{Align, Grids, Method, PAN_NYQUIST, Pair, Pansharpen, band_nyquists};
 use crate::assess::Scores;
 use crate::{Chip, Engine, Error, Nodata, Result, Scene, UNWATCHED};

@@ -3,7 +3,7 @@
 use crate::Scene;
 use crate::error::require;
 use crate::mtf::{self, Measurement, Search, Targets};
-use crate::spectrum::{Periodogram, SIDE};
+use crate::periodogram::{Periodogram, SIDE};
 use crate::{Blur, Result, Sensor};
 
 /// If undoing a blur would leave the scene's power rising with this power of the frequency, the

@@ -9,7 +9,7 @@ use super::filters::{self, Bin, Method, bins, regularised};
 use super::finite::{Cutter, Gain, Tolerance};
 use super::{Balance, Restore};
 use crate::numeric::{best, mean};
-use crate::spectrum::{Periodogram, SIDE, Spectrum};
+use crate::periodogram::{Periodogram, PowerModel, SIDE};
 use crate::{Blur, Evidence, Result};
 
 /// The most Richardson-Lucy updates that are made unasked.
@@ -18,6 +18,12 @@ const MOST_UPDATES: usize = 50;
 const TV_ROUNDS: usize = 30;
 /// The least halo of an iterative step. Bright points reach farther than faint detail does.
 const LEAST_HALO: usize = 16;
+/// What total variation's halo has beyond its longest kernel's, for the rounds that build on each other.
+const TV_MARGIN: usize = 8;
+/// The part of its own error that cutting a filter may add, if its strength was chosen for the scene: for one that is
+/// applied once, and for one that is applied in every round.
+const CUT_ERROR: f64 = 0.01;
+const ROUND_CUT_ERROR: f64 = 0.002;
 
 /// What is done to one band, and what that should achieve.
 #[derive(Clone, Debug, Serialize)]
@@ -41,7 +47,7 @@ pub struct Design {
 
 /// A band's measured spectrum, bin by bin.
 struct Measured {
-    spectrum: Spectrum,
+    spectrum: PowerModel,
     /// Each bin of a survey window, with the scene's power there.
     bins: Vec<(Bin, f64)>,
     range: [f64; 2],
@@ -159,10 +165,9 @@ impl Designer<'_> {
 
     fn linear(&self, gain: Gain, balance: Option<f64>, measured: Option<&Measured>) -> Result<Design> {
         let kernel = match measured {
-            // A strength that was chosen for the scene need only be kept to a hundredth of its own error.
             Some(measured) => self
                 .cutter
-                .kernel(gain, Tolerance::Within(0.01 * measured.error(gain), &|bin| measured.seen(bin))),
+                .kernel(gain, Tolerance::Within(CUT_ERROR * measured.error(gain), &|bin| measured.seen(bin))),
             None => self.cutter.kernel(gain, Tolerance::Typical),
         };
         Ok(self.finish(Step::Filter(kernel?), gain, balance, None))
@@ -200,7 +205,7 @@ impl Designer<'_> {
         let penalty = 2.0 * weight / gradient;
 
         let start = &|bin| measured.wiener(bin);
-        let (allowed, seen) = (0.002 * measured.error(start), &|bin| measured.seen(bin));
+        let (allowed, seen) = (ROUND_CUT_ERROR * measured.error(start), &|bin| measured.seen(bin));
         let cut = |gain: Gain, power: &dyn Fn(Bin) -> f64| {
             self.cutter.kernel(gain, Tolerance::Within(allowed, power))
         };
@@ -217,7 +222,7 @@ impl Designer<'_> {
                 .into_iter()
                 .fold(LEAST_HALO, usize::max)
         });
-        let halo = halo.map(|halo| (halo + 8 + diffused).min(acutance_compute::Axis::LONGEST_RADIUS));
+        let halo = halo.map(|halo| (halo + TV_MARGIN + diffused).min(acutance_compute::Axis::LONGEST_RADIUS));
         let step = TotalVariation {
             start: first,
             data,

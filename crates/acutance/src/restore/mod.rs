@@ -36,7 +36,7 @@ pub use treatment::Treatment;
 
 use crate::error::require;
 use crate::mtf::Measurement;
-use crate::spectrum::Periodogram;
+use crate::periodogram::Periodogram;
 use crate::{Encoding, Engine, Error, Nodata, Result, Scene, Task, UNWATCHED, parallel};
 
 /// The most iterations that may be asked for.

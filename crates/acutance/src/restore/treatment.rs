@@ -30,15 +30,17 @@ struct Band {
 impl Treatment {
     /// What `method` does to these `bands`, in a form that can be done again.
     pub fn new(method: Method, bands: &[super::Band]) -> Self {
-        let mut steps = Vec::new();
-        let band = |Design { balance, iterations, noise, evidence, step, .. }: Design| {
-            let index = steps.iter().position(|known| *known == step).unwrap_or(steps.len());
-            steps.extend((index == steps.len()).then_some(step));
+        let (steps, indexes) = Step::distinct(bands.iter().map(|band| &band.design.step));
+        let band = |(band, step): (&super::Band, usize)| {
+            let Design { balance, iterations, noise, ref evidence, .. } = band.design;
             let mtf = [evidence.before.mtf.clone(), evidence.after.mtf.clone()];
-            Band { step: index, balance, iterations, noise, evidence, mtf }
+            Band { step, balance, iterations, noise, evidence: evidence.clone(), mtf }
         };
-        let bands = bands.iter().map(|band| band.design.clone()).map(band).collect();
-        Self { method, bands, steps }
+        Self {
+            method,
+            bands: bands.iter().zip(indexes).map(band).collect(),
+            steps: steps.into_iter().cloned().collect(),
+        }
     }
 
     /// The design for each of so many bands.

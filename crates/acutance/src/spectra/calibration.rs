@@ -5,6 +5,7 @@ use acutance_raster::Window;
 use super::regrid::BAND;
 use super::stages::Taper;
 use super::{Options, Phase, Spectrum};
+use crate::numeric::{dot, span};
 use crate::{Chip, Result};
 
 /// The terms of a cubic in two variables, lowest first.
@@ -16,10 +17,6 @@ const LEAST_FRINGES: f64 = 3.0;
 
 pub(super) fn terms([x, y]: [f64; 2]) -> [f64; TERMS] {
     [1.0, x, y, x * x, x * y, y * y, x * x * x, x * x * y, x * y * y, y * y * y]
-}
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// Where the central sub-image's pixels lie in each one.
@@ -160,10 +157,4 @@ impl Calibration {
         let width = self.taper(options)?.line_width() / self.step();
         Ok(wavelengths.iter().map(|nanometres| width / self.dispersion.slope(*nanometres)).collect())
     }
-}
-
-/// The least and the greatest of `values`, leaving out NaN.
-pub(super) fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    values
-        .fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
 }

@@ -5,18 +5,21 @@ use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use acutance_raster::{SampleType, Staged, Window};
-use npyz::{AutoSerialize, Deserialize, NpyFile, Order, WriteOptions, WriterBuilder};
+use bytemuck::Pod;
+use npyz::{AutoSerialize, NpyHeader, Order, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::calibration::{Dispersion, TERMS, Warps};
 use super::{Calibration, Spectrum};
 use crate::error::require;
-use crate::{Chip, Error, Result};
+use crate::{Chip, Error, Result, parallel};
 
 const VERSION: i64 = 1;
 /// The array whose presence says what the file is, and whose value is the version.
 const MARK: &str = "acutance_calibration";
+/// Deflate packs no more bytes than this into one.
+const MOST_PACKING: u64 = 1032;
 
 fn put<T: AutoSerialize>(
     (zip, compresses): &mut (ZipWriter<impl Write + Seek>, bool),
@@ -44,21 +47,41 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 impl<R: Read + Seek> Arrays<R> {
+    fn new(contents: R) -> Result<Self> {
+        let zip =
+            ZipArchive::new(contents).ok().filter(|zip| zip.index_for_name(&format!("{MARK}.npy")).is_some());
+        zip.map(Self).ok_or_else(|| {
+            Error::Invalid("this is not a whole calibration that `spectra calibrate` saved".into())
+        })
+    }
+
     /// The array of this name, and its shape, which must be `expected` wherever that is not 0.
-    fn get<T: Deserialize>(&mut self, name: &str, expected: &[usize]) -> Result<(Vec<T>, Vec<usize>)> {
+    fn get<T: AutoSerialize + Pod>(
+        &mut self,
+        name: &str,
+        expected: &[usize],
+    ) -> Result<(Vec<T>, Vec<usize>)> {
         let damaged = |cause: &dyn std::fmt::Display| damaged(format!("{name}: {cause}"));
-        let mut bytes = Vec::new();
-        let entry = self.0.by_name(&format!("{name}.npy")).map_err(|error| damaged(&error))?;
-        // Read to its end, which is when its checksum is compared.
-        entry.take(1 << 33).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
-        let array = NpyFile::new(&*bytes).map_err(|error| damaged(&error))?;
-        let shape: Vec<_> = array.shape().iter().map(|size| *size as usize).collect();
+        let mut entry = self.0.by_name(&format!("{name}.npy")).map_err(|error| damaged(&error))?;
+        let most =
+            entry.size().min(entry.compressed_size().saturating_mul(MOST_PACKING)) / size_of::<T>() as u64;
+        let header = NpyHeader::from_reader(&mut entry).map_err(|error| damaged(&error))?;
+        let shape: Vec<_> = header.shape().iter().map(|size| *size as usize).collect();
         let fits = shape.len() == expected.len()
             && shape.iter().zip(expected).all(|(size, expected)| *size > 0 && [0, *size].contains(expected));
-        if !fits || array.len() > bytes.len() as u64 || (array.order() != Order::C && shape.len() > 1) {
-            return Err(damaged(&"its shape is wrong"));
+        let is_plain =
+            header.dtype() == T::default_dtype() && (header.order() == Order::C || shape.len() <= 1);
+        if !fits || !is_plain || header.len() > most {
+            return Err(damaged(&"its shape or its type is wrong"));
         }
-        Ok((array.into_vec().map_err(|error| damaged(&error))?, shape))
+        let mut values =
+            bytemuck::try_zeroed_vec(header.len() as usize).map_err(|()| damaged(&"it is too large"))?;
+        entry.read_exact(bytemuck::cast_slice_mut(&mut values)).map_err(|error| damaged(&error))?;
+        // Its checksum is compared at its end.
+        match entry.read(&mut [0]).map_err(|error| damaged(&error))? {
+            0 => Ok((values, shape)),
+            _ => Err(damaged(&"it goes on past its shape")),
+        }
     }
 
     fn numbers<const N: usize>(&mut self, name: &str) -> Result<[f64; N]> {
@@ -70,8 +93,8 @@ impl<R: Read + Seek> Arrays<R> {
             .map(|(values, _): (Vec<i64>, _)| [0, 1].map(|at| values[at].clamp(0, 1 << 24) as usize))
     }
 
-    fn image(&mut self, name: &str, [width, height]: [usize; 2]) -> Result<Chip> {
-        let (values, shape) = self.get(name, &[height, width])?;
+    fn image(&mut self, name: &str) -> Result<Chip> {
+        let (values, shape) = self.get(name, &[0, 0])?;
         Ok(Chip {
             window: Window { col: 0, row: 0, width: shape[1], height: shape[0] },
             values,
@@ -119,24 +142,31 @@ impl Calibration {
 
     /// Reads one that [`Calibration::save`] wrote.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)
-            .map_err(|error| acutance_raster::Error { path: path.into(), problem: error.into() })?;
-        Self::read(BufReader::new(file)).map_err(|error| error.in_file(path))
+        let open = || {
+            let file = File::open(path)
+                .map_err(|error| acutance_raster::Error { path: path.into(), problem: error.into() });
+            Arrays::new(BufReader::new(file?))
+        };
+        Self::read(open).map_err(|error| error.in_file(path))
     }
 
     /// The same for the file's contents.
-    pub fn read(contents: impl Read + Seek) -> Result<Self> {
-        let zip =
-            ZipArchive::new(contents).ok().filter(|zip| zip.index_for_name(&format!("{MARK}.npy")).is_some());
-        let unknown =
-            || Error::Invalid("this is not a whole calibration that `spectra calibrate` saved".into());
-        let mut arrays = Arrays(zip.ok_or_else(unknown)?);
+    pub fn from_bytes(contents: &[u8]) -> Result<Self> {
+        Self::read(|| Arrays::new(Cursor::new(contents)))
+    }
+
+    fn read<R: Read + Seek>(open: impl Fn() -> Result<Arrays<R>> + Sync) -> Result<Self> {
+        let mut arrays = open()?;
         let version = arrays.get::<i64>(MARK, &[])?.0[0];
         require!(
             version <= VERSION,
             "its format, version {version}, is newer than this program's\n  upgrade acutance"
         );
-        let (dark, points) = (arrays.image("dark", [0; 2])?, arrays.image("point_path", [0; 2])?);
+        // Unpacking the two frames is nearly all of the work.
+        let frames = parallel::map(2, &["dark", "flat"], |name| open()?.image(name));
+        let ([dark, flat], points) =
+            (<[_; 2]>::try_from(frames).expect("they are two"), arrays.image("point_path")?);
+        let (dark, flat) = (dark?, flat?);
         let (sub_image_paths, grid) = arrays.get("sub_image_path", &[0, 0])?;
         let cubics = arrays.get::<f64>("warp", &[grid[0], grid[1], 2, TERMS])?.0;
         let ([col, row], [x, y, unit]) = (arrays.pair("origin")?, arrays.numbers("warp_frame")?);
@@ -151,7 +181,7 @@ impl Calibration {
         let calibration = Self {
             grid: [grid[0], grid[1]],
             window: Window { col, row, ..points.window },
-            flat: arrays.image("flat", [dark.window.width, dark.window.height])?,
+            flat,
             dark,
             warps: Warps { centre: [x, y], unit, cubics: cubics.as_chunks().0.as_chunks().0.to_vec() },
             sub_image_paths,
@@ -162,8 +192,9 @@ impl Calibration {
             lit: arrays.numbers("usable_range")?,
             response: response.map(spectrum).transpose()?,
         };
-        let Self { window, dark, lines, point_paths, .. } = &calibration;
-        let is_sound = window.area() * grid[0] * grid[1] <= 2 * dark.window.area()
+        let Self { window, dark, flat, lines, point_paths, .. } = &calibration;
+        let is_sound = dark.window == flat.window
+            && window.area() * grid[0] * grid[1] <= 2 * dark.window.area()
             && lines.iter().all(|line| super::calibrate::LINES.contains(line))
             && point_paths
                 .iter()

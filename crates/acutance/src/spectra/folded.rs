@@ -8,11 +8,10 @@ use std::f64::consts::TAU;
 use acutance_compute::projection::{MOST_SOURCES, Projection, RUN, Reading};
 use nalgebra::DMatrix;
 
-use super::calibration::span;
 use super::stages::{Conditioner, Taper};
 use super::{Calibration, Options, Phase};
 use crate::error::require;
-use crate::numeric::best;
+use crate::numeric::{best, span};
 use crate::{Engine, Result, parallel};
 
 /// How far apart the groups' zero paths are, in samples: when that sets the phase, and when it only places the window.

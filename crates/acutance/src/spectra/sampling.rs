@@ -1,120 +1,82 @@
 //! A calibration's tables for sampling a frame.
 
-use acutance_compute::projection::{RUN, Sampled, Sampling};
+use std::sync::Mutex;
+
+use acutance_compute::projection::{RUN, Sampled, Sampling, SamplingRow};
+use acutance_raster::vectorized;
 
 use super::Calibration;
-use super::calibration::span;
-use crate::{Chip, Error, Result, parallel};
+use crate::error::require;
+use crate::numeric::{dot, span};
+use crate::{Result, parallel};
 
 /// The farthest that a sample is borrowed, in place of one that a dead pixel spoils.
 const BORROWED: usize = 3;
-/// Rows that a thread takes at a time.
-const ROWS: usize = 8;
-
-/// The value between the four pixels around a place, which must have them.
-pub(super) fn bilinear(chip: &Chip, [x, y]: [f64; 2]) -> f32 {
-    let (col, row, width) = (x as usize, y as usize, chip.window.width);
-    let (right, down, at) = ((x - col as f64) as f32, (y - row as f64) as f32, chip.window.index(col, row));
-    let along = |at: usize| chip.values[at] + right * (chip.values[at + 1] - chip.values[at]);
-    along(at) + down * (along(at + width) - along(at))
-}
 
 impl Calibration {
     /// The tables, and the points for which some sub-image has no sample.
     pub(super) fn sampling(&self, threads: usize) -> Result<(Sampling, Vec<usize>)> {
-        let lit = || self.flat.values.iter().zip(&self.dark.values).filter(|(flat, _)| **flat > 0.0);
-        let (darks, flats) =
-            (span(lit().map(|(_, dark)| f64::from(*dark))), span(lit().map(|(flat, _)| f64::from(*flat))));
-        let blank = || {
-            Sampling::new(
-                self.frame(),
-                self.window.width,
-                self.warps.cubics.len(),
-                darks.map(|dark| dark as f32),
-                1.0 / flats[0] as f32,
+        let (size, [darks, flats]) = (
+            [self.window.width, self.window.height],
+            [&self.dark, &self.flat].map(|chip| vectorized!(span_where_lit(&chip.values, &self.flat.values))),
+        );
+        let mut sampling = Sampling::new(self.frame(), size, self.warps.cubics.len(), darks, 1.0 / flats[0]);
+        let rows: Vec<_> = sampling.rows().map(Mutex::new).enumerate().collect();
+        let blind =
+            parallel::map(threads, &rows, |(row, tables)| self.set_row(*row, &mut tables.lock().unwrap()));
+        require!(
+            blind.iter().all(Option::is_some),
+            "a sub-image is turned or stretched too far from the central one, or leaves the frame"
+        );
+        Ok((sampling, blind.into_iter().flatten().flatten().collect()))
+    }
+
+    /// Sets each sub-image's runs for a row of points, and gives the points that are blind.
+    fn set_row(&self, row: usize, tables: &mut SamplingRow) -> Option<Vec<usize>> {
+        let (window, frame) = (self.window, self.frame());
+        let run = |first: usize| {
+            let count = RUN.min(window.width - first);
+            let col = |part: f64| (window.col + first) as f64 + part * (count - 1) as f64;
+            (
+                first,
+                count,
+                [0.0, 0.5, 1.0].map(|part| self.warps.terms([col(part), (window.row + row) as f64])),
             )
         };
-        let part = |top: &usize| {
-            let (mut sampling, mut blind) = (blank(), Vec::new());
-            for row in *top..self.window.height.min(top + ROWS) {
-                let runs = self.runs(row)?;
-                let across = self.window.width.div_ceil(RUN);
-                for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.gains.contains(&0.0)) {
-                    let (first, near) = (index % across * RUN, |point: usize| {
-                        point.saturating_sub(BORROWED)..RUN.min(point + BORROWED + 1)
-                    });
-                    let is_blind = |point: &usize| run.gains[near(*point)].iter().all(|gain| *gain == 0.0);
-                    blind.extend(
-                        (0..RUN.min(self.window.width - first))
-                            .filter(is_blind)
-                            .map(|point| row * self.window.width + first + point),
-                    );
-                }
-                sampling.push_row(&runs);
-            }
-            Some((sampling, blind))
-        };
-        let (mut whole, mut blind) = (blank(), Vec::new());
-        for part in parallel::map(threads, &(0..self.window.height).step_by(ROWS).collect::<Vec<_>>(), part) {
-            let (sampling, more) = part.ok_or_else(|| {
-                Error::Invalid(
-                    "a sub-image is turned or stretched too far from the central one, or leaves the frame"
-                        .into(),
-                )
-            })?;
-            whole.append(sampling);
-            blind.extend(more);
-        }
-        blind.sort();
-        blind.dedup();
-        Ok((whole, blind))
-    }
-
-    /// Each sub-image's runs for a row of points.
-    fn runs(&self, row: usize) -> Option<Vec<Sampled>> {
-        let (window, samples) = (self.window, self.warps.cubics.len());
-        let mut runs = Vec::with_capacity(samples * window.width.div_ceil(RUN));
-        for (across, col) in window.cols().step_by(RUN).enumerate() {
-            let count = RUN.min(window.cols().end - col);
-            let [start, middle, end] = [0.0, 0.5, 1.0].map(|part| {
-                self.warps.places(
-                    self.warps.terms([col as f64 + part * (count - 1) as f64, (window.row + row) as f64]),
-                )
-            });
-            for (sub_image, ((start, middle), end)) in start.zip(middle).zip(end).enumerate() {
-                // The straight line that is nearest to a gentle curve.
-                let first =
-                    [0, 1].map(|axis| start[axis] + (2.0 * middle[axis] - start[axis] - end[axis]) / 3.0);
-                let step = if count > 1 {
-                    [0, 1].map(|axis| (end[axis] - start[axis]) / (count - 1) as f64)
-                } else {
-                    [1.0, 0.0]
-                };
-                runs.push((
-                    (sub_image, across),
-                    self.levelled(Sampled::new(first, step, count, self.frame())?, count),
-                ));
-            }
-        }
-        runs.sort_by_key(|(place, _)| *place);
-        Some(runs.into_iter().map(|(_, run)| run).collect())
-    }
-
-    fn levelled(&self, mut run: Sampled, count: usize) -> Sampled {
-        let is_spoiled = |run: &Sampled, points: std::ops::Range<usize>| {
-            let line = |row| {
-                &self.flat.values[self.flat.window.index(run.pixels.col, row)..]
-                    [points.start..points.end - 1 + run.pixels.width]
+        let (runs, mut is_blind): (Vec<_>, _) =
+            ((0..window.width).step_by(RUN).map(run).collect(), vec![false; window.width]);
+        let each = self.warps.cubics.iter().flat_map(|cubics| runs.iter().map(move |run| (cubics, run)));
+        for (index, (cubics, &(first, count, ref terms))) in each.enumerate() {
+            // The straight line that is nearest to a gentle curve: its first point, and its step.
+            let line = |axis: usize, step_if_alone: f64| {
+                let [start, middle, end] = [0, 1, 2].map(|at| dot(&cubics[axis], &terms[at]));
+                let step = if count > 1 { (end - start) / (count - 1) as f64 } else { step_if_alone };
+                (start + (2.0 * middle - start - end) / 3.0, step)
             };
-            run.pixels.rows().any(|row| line(row).iter().fold(false, |any, flat| any | flat.is_nan()))
-        };
-        let is_clean = !is_spoiled(&run, 0..count);
-        for point in 0..count {
-            if is_clean || !is_spoiled(&run, point..point + 1) {
-                (run.darks[point], run.gains[point]) =
-                    (bilinear(&self.dark, run.place(point)), 1.0 / bilinear(&self.flat, run.place(point)));
+            let (x, y) = (line(0, 1.0), line(1, 0.0));
+            let run = Sampled::new([x.0, y.0], [x.1, y.1], count, frame)?;
+            let run = run.levelled(&self.dark.values, &self.flat.values, frame[0]);
+            tables.set(index, &run);
+            if run.gains.contains(&0.0) {
+                for (point, is_blind) in is_blind[first..][..count].iter_mut().enumerate() {
+                    let near = point.saturating_sub(BORROWED)..RUN.min(point + BORROWED + 1);
+                    *is_blind |= run.gains[near].iter().all(|gain| *gain == 0.0);
+                }
             }
         }
-        run
+        Some((0..window.width).filter(|col| is_blind[*col]).map(|col| row * window.width + col).collect())
     }
+}
+
+/// The least and the greatest of `values` where `flat` is above 0.
+#[inline(always)]
+fn span_where_lit(values: &[f32], flat: &[f32]) -> [f32; 2] {
+    let (mut least, mut most) = ([f32::NAN; RUN], [f32::NAN; RUN]);
+    for (values, flat) in values.chunks(RUN).zip(flat.chunks(RUN)) {
+        for ((least, most), (value, flat)) in least.iter_mut().zip(&mut most).zip(values.iter().zip(flat)) {
+            let value = if *flat > 0.0 { *value } else { f32::NAN };
+            (*least, *most) = (least.min(value), most.max(value));
+        }
+    }
+    span(least.into_iter().chain(most).map(f64::from)).map(|end| end as f32)
 }

@@ -10,6 +10,7 @@ use fastrand::Rng;
 
 use super::{Exposures, Frame, Spectrum};
 use crate::error::require;
+use crate::numeric::normal;
 use crate::{Result, parallel};
 
 /// The step in path difference between sub-images, in micrometres, at 600 nm.
@@ -64,10 +65,6 @@ pub struct Simulator {
     /// The wedge's steps at the frame's middle, and from one lenslet to the next along x and along y.
     wedge: [f64; 3],
     polarity: f64,
-}
-
-fn normal(random: &mut Rng) -> f64 {
-    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
 }
 
 /// The crystal's birefringence over that at 600 nm, by Cauchy's law with about calcite's dispersion.

@@ -2,12 +2,14 @@
 
 use nalgebra::DMatrix;
 
-use super::calibration::span;
 use super::regrid::Regrid;
 use super::{Options, Phase};
 use crate::Result;
 use crate::error::require;
+use crate::numeric::span;
 
+/// The interferograms that go through the stages together: a cache line of each sample.
+pub(super) const LANES: usize = 16;
 const LEAST_SAMPLES: usize = 8;
 const MOST_DEGREE: usize = 10;
 /// Data whose shorter side is this part of the longer, or more, is double-sided.
@@ -68,21 +70,34 @@ impl Conditioner {
     /// Conditions `count` interferograms, laid out sample after sample. None changes another's result.
     #[inline(always)]
     pub(super) fn apply(&self, mut values: Vec<f32>, count: usize) -> Vec<f32> {
-        // With the level near 0, the sums below lose no digits to it.
-        let first = values[..count].to_vec();
-        values
-            .chunks_mut(count)
-            .for_each(|sample| sample.iter_mut().zip(&first).for_each(|(value, first)| *value -= first));
-        for trend in self.trends.column_iter() {
-            let mut amounts = vec![0.0; count];
-            for (sample, weight) in values.chunks(count).zip(&trend) {
-                amounts.iter_mut().zip(sample).for_each(|(amount, value)| *amount += weight * value);
-            }
-            for (sample, weight) in values.chunks_mut(count).zip(&trend) {
-                sample.iter_mut().zip(&amounts).for_each(|(value, amount)| *value -= weight * amount);
-            }
+        for block in 0..count / LANES {
+            self.detrend::<LANES>(&mut values[block * LANES..], count);
+        }
+        for lane in count / LANES * LANES..count {
+            self.detrend::<1>(&mut values[lane..], count);
         }
         self.regrid.as_ref().map(|regrid| regrid.apply(&values, count)).unwrap_or(values)
+    }
+
+    /// Takes the trends off the first few interferograms, whose samples lie `step` apart.
+    #[inline(always)]
+    fn detrend<const FEW: usize>(&self, values: &mut [f32], step: usize) {
+        // With the level near 0, the sums lose no digits to it. Each pass takes one trend off and measures the next.
+        let mut amounts: [f32; FEW] = *values.first_chunk().expect("there are so many");
+        for pass in 0..=self.trends.ncols() {
+            let trend = |index: usize| self.trends.as_slice().chunks(self.samples).nth(index);
+            let (taken, next, mut sums) = (pass.checked_sub(1).and_then(trend), trend(pass), [0.0; FEW]);
+            for at in 0..self.samples {
+                let (taken, next) = (taken.map_or(1.0, |taken| taken[at]), next.map_or(0.0, |next| next[at]));
+                let sample: &mut [f32; FEW] =
+                    values[at * step..].first_chunk_mut().expect("there are so many");
+                for lane in 0..FEW {
+                    sample[lane] -= taken * amounts[lane];
+                    sums[lane] += next * sample[lane];
+                }
+            }
+            amounts = sums;
+        }
     }
 }
 

@@ -5,16 +5,17 @@ use acutance::raster::Dataset;
 use acutance::raster::{Block, Source, Staged, Window};
 use acutance::restore::Restore;
 use acutance::spectra::{Frames, Light, Reconstruct, Simulator, Stream};
+use acutance::synthetic;
 use acutance::{Engine, Nodata, Progress, UNWATCHED};
 use anyhow::Result;
 
 use crate::console::Console;
 use crate::folder::Folder;
+use crate::picture;
 use crate::report::Page;
 use crate::summary::pansharpen::findings;
 use crate::summary::restore::{choices, evidence_lines};
 use crate::summary::spectra::contents;
-use crate::{picture, scene};
 
 /// Run each job on a generated scene, and leave the results and their reports to look at
 #[derive(clap::Args)]
@@ -88,7 +89,7 @@ impl Folder {
         .map(|(key, name)| self.file(key, name));
         let [before, after, picture, report] = &paths;
         let (picture, report) = (Staged::new(picture, self.existing)?, Staged::new(report, self.existing)?);
-        self.write(before, &scene::landscape(SIDE, NYQUIST, NOISE), [SIDE; 2])?;
+        self.write(before, &synthetic::landscape(SIDE, NYQUIST, NOISE), [SIDE; 2])?;
 
         let source = Dataset::open(before)?;
         let summary = Restore::default().file(engine, &source, &self.output(after), progress)?;
@@ -116,7 +117,7 @@ impl Folder {
         .map(|(key, name)| self.file(key, name));
         let [pan, bands, sharp, report] = &paths;
         let (report, samples) =
-            (Staged::new(report, self.existing)?, scene::pan_and_bands(SIDE, RATIO, SHIFT));
+            (Staged::new(report, self.existing)?, synthetic::pan_and_bands(SIDE, RATIO, SHIFT));
         self.write(pan, &samples.0, [SIDE; 2])?;
         self.write(bands, &samples.1, [SIDE / RATIO; 2])?;
 

@@ -81,7 +81,9 @@ impl Args {
             batch.run(&engine, &wanted, progress, |engine, input, progress| {
                 // Each is told as it happens, since a batch may take all night.
                 restore(engine, input, progress).inspect_err(|error| {
-                    if progress(1.0).is_continue() {
+                    let is_retried =
+                        Batch::lacks_memory(error) && engine.settings().memory < self.engine.memory;
+                    if !is_retried && progress(1.0).is_continue() {
                         console.tell_failure(error);
                     }
                 })

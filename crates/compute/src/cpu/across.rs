@@ -2,8 +2,10 @@
 
 use fearless_simd::prelude::*;
 
+use super::aligned::Aligned;
+use super::instructions::{InstructionSet, dispatch};
 use super::transpose::transpose_square;
-use super::vector::{Aligned, InstructionSet, LINE, Vector, dispatch, unroll};
+use super::vector::{LINE, Vector, unroll};
 use crate::shared::arithmetic::Real;
 
 /// Lanes that one shuffle can rearrange on any processor.

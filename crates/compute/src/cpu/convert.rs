@@ -2,7 +2,7 @@
 
 use acutance_raster::{Sample, with_sample};
 
-use super::vector::{InstructionSet, dispatch};
+use super::instructions::{InstructionSet, dispatch};
 use crate::Levels;
 use crate::shared::pointwise::HUGE;
 

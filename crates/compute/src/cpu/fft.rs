@@ -9,8 +9,9 @@ use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 use fearless_simd::{ExtractToken, Simd};
 use prefetch_index::prefetch_index;
 
+use super::aligned::Aligned;
 use super::transpose::{transpose_blocks, transpose_within_blocks};
-use super::vector::{Aligned, LINE, Point, Quad, Vector, unroll};
+use super::vector::{LINE, Point, Quad, Vector, unroll};
 use crate::shared::butterfly::{BLOCK, Dft, RADIX, join_quarters};
 use crate::transform;
 

@@ -6,16 +6,18 @@
 use acutance_raster::{Block, Window};
 
 use super::across::{Across, Table};
+use super::aligned::Aligned;
 use super::convert;
+use super::instructions::InstructionSet;
 use super::prefetch::{ROWS_AHEAD, prefetch, prefetch_ahead};
 use super::rows::{Lines, Rows};
 use super::term::Term;
-use super::vector::{Aligned, InstructionSet, LINE, WIDEST_GROUP};
+use super::vector::{LINE, WIDEST_GROUP};
 use crate::fusion::{Along, Area, Fusion, Kind, Operand, Schedule, Stage, Work};
 use crate::recipe::{Held, Maker, Recipe};
 
-/// The rows of a tail that has several stages, of which the first-level cache holds this many.
-const STRIP: usize = 4;
+/// The rows at a time of a tail that has several stages: few enough to stay in the cache, and enough to pay for setting each up.
+const STRIP: usize = 8;
 
 pub(crate) struct Fuser<'a> {
     set: InstructionSet,
@@ -215,7 +217,8 @@ impl<'a> Cell<'a> {
             unreachable!("inputs are loaded")
         };
         let area = self.layouts[stage].area;
-        let terms = [0, 1, 2].map(|index| self.term(&operands[index], area, plane, slots));
+        let term = |index: usize| self.term(&operands[index], area, plane, slots);
+        let terms = [term(0), term(1), term(2)];
         Rows { form: *form, limit: *limit, terms, width: area.width, height: area.height }
     }
 

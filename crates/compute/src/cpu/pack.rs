@@ -3,8 +3,9 @@
 use acutance_raster::{ROUNDER, Sample, SampleType, vectorized, with_sample};
 use fearless_simd::prelude::*;
 
+use super::instructions::{InstructionSet, dispatch};
 use super::prefetch::prefetch_part;
-use super::vector::{GROUP, Group, InstructionSet, Vector, WIDEST_GROUP, dispatch, unroll};
+use super::vector::{GROUP, Group, Vector, WIDEST_GROUP, unroll};
 use crate::Levels;
 use crate::shared::arithmetic::Real;
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use acutance_raster::Window;
 
 use super::convert;
+use super::instructions::InstructionSet;
 use super::mend::Mender;
 use super::pack::pack;
 use super::prefetch::{ROWS_AHEAD, prefetch, prefetch_ahead};
-use super::vector::InstructionSet;
 use crate::Plan;
 
 /// A window of one band, to be read.

@@ -2,7 +2,8 @@
 
 use fearless_simd::Simd;
 
-use super::vector::{InstructionSet, Vector, dispatch};
+use super::instructions::{InstructionSet, dispatch};
+use super::vector::Vector;
 use crate::shared::pointwise::{Combine, shrink};
 
 /// Combines each of `values` with its own in `with`.

@@ -6,8 +6,10 @@ use acutance_raster::{Sample, SampleType, with_sample};
 use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
+use super::aligned::Aligned;
+use super::instructions::{InstructionSet, dispatch};
 use super::prefetch::prefetch;
-use super::vector::{Aligned, InstructionSet, Vector, dispatch, unroll};
+use super::vector::{Vector, unroll};
 use crate::projection::{Projection, Sampling};
 use crate::shared::arithmetic::Real;
 use crate::shared::sampling::{BLOCK_ROWS, MOST_SOURCES, PLACE_WORDS, RUN, Reading, corrected, tent, tents};

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use acutance_raster::Window;
 
 use super::across::{Across, Table};
+use super::instructions::InstructionSet;
 use super::term::Term;
-use super::vector::{InstructionSet, LINE, WIDEST_GROUP};
+use super::vector::{LINE, WIDEST_GROUP};
 use crate::fusion::{Along, Area, Resampling};
 
 /// The values that are made at a time, in whole vectors of rows, so that they stay in the first-level cache.

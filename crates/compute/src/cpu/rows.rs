@@ -2,10 +2,12 @@
 
 use fearless_simd::Simd;
 
+use super::aligned::Aligned;
+use super::instructions::{InstructionSet, dispatch};
 use super::pack::Packer;
 use super::prefetch::{ROWS_AHEAD, prefetch_part};
 use super::term::{RUN, Reader, Stored, Term};
-use super::vector::{Aligned, GROUP, Group, InstructionSet, Vector, dispatch, unroll};
+use super::vector::{GROUP, Group, Vector, unroll};
 use crate::Levels;
 use crate::shared::arithmetic::Real;
 use crate::shared::form::Form;

@@ -10,8 +10,10 @@ use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
 use fearless_simd::prelude::*;
 
+use super::aligned::Aligned;
+use super::instructions::{InstructionSet, dispatch};
 use super::planes::combine;
-use super::vector::{Aligned, InstructionSet, LINE, Vector, dispatch};
+use super::vector::{LINE, Vector};
 use crate::program::{self, Taps};
 use crate::shared::launch::{LENGTHS, SHORT_RADIUS};
 use crate::shared::pointwise::{Combine, symmetric_sums};

@@ -4,8 +4,9 @@
 //! wide as a vector. Each strip then goes forward, through the response and back, with a column in
 //! each lane, while it is in the first-level cache.
 
+use super::aligned::Aligned;
 use super::fft::{self, Twiddles};
-use super::vector::{Aligned, InstructionSet, dispatch};
+use super::instructions::{InstructionSet, dispatch};
 use crate::shared::butterfly::BLOCK;
 use crate::tiling::Tiling;
 use crate::transform::{self, Response};

@@ -2,7 +2,8 @@
 
 use fearless_simd::Simd;
 
-use super::vector::{GROUP, Group, InstructionSet, Vector, WIDEST_GROUP, dispatch, unroll};
+use super::instructions::{InstructionSet, dispatch};
+use super::vector::{GROUP, Group, Vector, WIDEST_GROUP, unroll};
 use crate::shared::arithmetic::Real;
 
 /// The values that are worked on at a time. A few such runs fit the first-level cache.

@@ -2,7 +2,40 @@
 
 use fearless_simd::prelude::*;
 
+use super::instructions::{InstructionSet, dispatch};
 use super::vector::{LINE, Point, Quad, Vector, unroll};
+
+/// Turns `height` rows of `width` values in `from` into columns of `to`. Each comes with its step from row to row.
+pub fn transpose(
+    [width, height]: [usize; 2],
+    (from, from_step): (&[f32], usize),
+    (to, to_step): (&mut [f32], usize),
+) {
+    #[inline(always)]
+    fn with<S: Simd>(
+        simd: S,
+        [width, height]: [usize; 2],
+        from: &[f32],
+        to: &mut [f32],
+        [from_step, to_step]: [usize; 2],
+    ) {
+        let (lanes, mut square) = (Vector::<S>::LANES, [Vector::splat(simd, 0.0); LINE]);
+        if width.min(height) < lanes {
+            return (0..height).for_each(|row| {
+                (0..width).for_each(|col| to[col * to_step + row] = from[row * from_step + col])
+            });
+        }
+        // The last square each way overlaps the one before it.
+        for left in (0..width).step_by(lanes).map(|left| left.min(width - lanes)) {
+            for top in (0..height).step_by(lanes).map(|top| top.min(height - lanes)) {
+                unroll!(lane < 16 => if lane < lanes { square[lane] = Vector::load(simd, from, (top + lane) * from_step + left) });
+                transpose_square(&mut square);
+                unroll!(lane < 16 => if lane < lanes { square[lane].store(to, (left + lane) * to_step + top) });
+            }
+        }
+    }
+    dispatch!(InstructionSet::best(), simd => with(simd, [width, height], from, to, [from_step, to_step]));
+}
 
 /// Transposes the square that the first of `rows` make: as many as a vector has lanes.
 #[inline(always)]

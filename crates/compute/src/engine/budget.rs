@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// The program itself, its stacks and the allocator's slack.
 pub(super) const RESERVE: usize = 12 << 20;
 /// What NVIDIA's driver takes of the host's memory for itself.
-const DRIVER_BYTES: usize = 256 << 20;
+pub(super) const DRIVER_BYTES: usize = 256 << 20;
 /// A few milliseconds' work: enough to hide the cost of calling a GPU's driver, and little to wait for at the end.
 const PIECE_SAMPLES: usize = 2 << 20;
 /// A piece grows, up to so many times, if it takes more calls than this.
@@ -56,6 +56,8 @@ pub(super) struct Demand<'a> {
     pub(super) sink: Option<Grain>,
     pub(super) gpu: Appetite,
     pub(super) memory: usize,
+    /// How many times a lane holds its bytes on the host.
+    pub(super) lane_copies: usize,
     /// The most that a GPU takes of a piece's inputs, or of its output.
     pub(super) largest_lane: usize,
 }
@@ -123,7 +125,7 @@ impl Demand<'_> {
             all_across
         } else if self.gpu == Appetite::None && self.grains().next().is_none() {
             // Nothing is copied, and memory is quickest along its rows.
-            all_across.min(4 * cells).min(most)
+            all_across.min(MOST_GROWTH * cells).min(most)
         } else {
             all_across.min(cells.div_ceil(2))
         };
@@ -177,7 +179,7 @@ impl Demand<'_> {
         if lane_bytes > self.largest_lane && across * down > 1 {
             return Err(on_cpu);
         }
-        let with = |lanes: usize| on_cpu.saturating_add(lanes * lane_bytes);
+        let with = |lanes: usize| on_cpu.saturating_add(lanes * self.lane_copies * lane_bytes);
         let most_lanes = |memory: usize| {
             (threads..=threads + LANES_IN_FLIGHT.min(threads + 1)).rfind(|lanes| with(*lanes) <= memory)
         };

@@ -19,6 +19,10 @@ use crate::{Error, Result};
 /// The arithmetic, done or foreseen, that pays for a GPU. Starting and stopping one takes about a
 /// third of a second, and reading and writing get no faster.
 pub(super) const WORTH_A_GPU: Duration = Duration::from_millis(450);
+/// A piece that takes this long is slow for more than first touches of memory.
+const LONG_PIECE: Duration = Duration::from_millis(22);
+/// What a sample is taken to cost a thread until the CPU has made a piece.
+const FASTEST_NANOS: f64 = 2.0;
 
 pub(super) struct Job<'a> {
     pub(super) engine: &'a Engine,
@@ -99,8 +103,8 @@ impl<'a> Job<'a> {
     pub(super) fn is_sooner_on(&self, pool: &Pool, samples: usize) -> bool {
         let left = self.plan.output().block().samples() - self.done.load(Relaxed);
         let on_gpu = pool.since.elapsed().as_nanos() as f64 * left as f64 / pool.done.load(Relaxed) as f64;
-        // Until the CPU has made a piece, it is taken to be as fast as it ever is.
-        let nanos_each = (self.cpu_nanos.load(Relaxed) as f64 / self.on_cpu.load(Relaxed) as f64).max(2.0);
+        let nanos_each =
+            (self.cpu_nanos.load(Relaxed) as f64 / self.on_cpu.load(Relaxed) as f64).max(FASTEST_NANOS);
         on_gpu < nanos_each * samples as f64
     }
 
@@ -121,11 +125,9 @@ impl<'a> Job<'a> {
         let nanos = nanos + self.cpu_nanos.fetch_add(nanos, Relaxed);
         let done = samples + self.on_cpu.fetch_add(samples, Relaxed);
         // The first pieces are slow, while memory is touched for the first time.
-        let is_warm = done >= 2 * self.budget.threads * samples || arithmetic > WORTH_A_GPU / 20;
-        let foreseen = nanos as f64 / self.part(done) / self.budget.threads as f64;
-        let pays = foreseen + self.engine.computed.load(Relaxed) as f64 > WORTH_A_GPU.as_nanos() as f64;
-        if is_warm && pays && self.budget.lanes > 0 {
-            self.engine.fleet.start_in_background();
+        let is_warm = done >= 2 * self.budget.threads * samples || arithmetic > LONG_PIECE;
+        if is_warm && self.budget.lanes > 0 {
+            self.engine.call_gpus_if_worth(nanos as f64 / self.part(done) / self.budget.threads as f64);
         }
         self.advance(samples)
     }

@@ -130,13 +130,17 @@ impl Engine {
     pub fn admit(&self, source: &dyn Source) -> Result<usize> {
         /// What a survey's thread holds besides the chunks that it decodes.
         const SURVEY_BYTES: usize = 4 << 20;
+        /// The rows that its windows lie in at any time, and how many more for each thread.
+        const SURVEY_ROWS: usize = 256;
+        const THREAD_ROWS: usize = 64;
         let each = source.grain().bytes_per_thread.saturating_add(SURVEY_BYTES);
         let free = self.settings.memory.saturating_sub(budget::RESERVE);
         if free < each {
-            return Err(Error::memory(each.saturating_add(2 * budget::RESERVE)));
+            return Err(Error::memory(each.saturating_add(budget::RESERVE)));
         }
+        // The threads get half of the memory, and each of up to three sources a part of the rest.
         let threads = (free / 2 / each).clamp(1, self.settings.threads.get());
-        source.allow((free - threads * each) / 3, 256 + 64 * threads);
+        source.allow((free - threads * each) / 3, SURVEY_ROWS + THREAD_ROWS * threads);
         Ok(threads)
     }
 
@@ -190,6 +194,8 @@ impl Engine {
             sink: sink.map(|sink| sink.grain()),
             gpu: appetite,
             memory: self.settings.memory,
+            // wgpu's two mapped buffers come on top of the one that the threads fill.
+            lane_copies: if matches!(self.settings.device, Device::Wgpu(_)) { 3 } else { 1 },
             largest_lane: gpus.map(|gpu| gpu.largest_buffer()).min().unwrap_or(usize::MAX),
         };
         let budget = demand.budget(self.settings.threads.get())?;
@@ -208,19 +214,29 @@ impl Engine {
         Ok(is_pinned && self.warm_up()?)
     }
 
-    /// The GPUs, if they have been started and item `index` of a stream is theirs.
-    pub(crate) fn gpus_for(&self, index: usize) -> Option<impl Iterator<Item = &Gpu>> {
-        let gpus = self.fleet.started()?.as_ref().ok()?;
-        self.pinned_share()
-            .is_none_or(|share| share.includes(index))
-            .then(|| gpus.iter().filter_map(|gpu| gpu.gpu()))
+    /// The GPUs, if they have been started.
+    pub(crate) fn started_gpus(&self) -> Option<impl Iterator<Item = &Gpu>> {
+        Some(self.fleet.started()?.as_ref().ok()?.iter().filter_map(|gpu| gpu.gpu()))
     }
 
-    /// Counts a stream's arithmetic on the CPU, and calls the GPUs in once there has been enough.
-    pub(crate) fn count_arithmetic(&self, time: Duration) {
-        let nanos = time.as_nanos() as u64;
-        let pays = nanos + self.computed.fetch_add(nanos, Relaxed) > WORTH_A_GPU.as_nanos() as u64;
-        if pays && self.settings.device == Device::Auto && self.pinned_share().is_none() {
+    /// Whether item `index` of a stream may go to a GPU.
+    pub(crate) fn is_for_gpus(&self, index: usize) -> bool {
+        self.pinned_share().is_none_or(|share| share.includes(index))
+    }
+
+    /// Counts a stream's arithmetic on the CPU, and calls the GPUs in once there has been enough, if the bytes that
+    /// the stream has `held` leave room for their driver.
+    pub(crate) fn count_arithmetic(&self, time: Duration, held: usize) {
+        self.computed.fetch_add(time.as_nanos() as u64, Relaxed);
+        let has_room = held + budget::DRIVER_BYTES <= self.settings.memory;
+        if has_room && self.settings.device == Device::Auto && self.pinned_share().is_none() {
+            self.call_gpus_if_worth(0.0);
+        }
+    }
+
+    /// Starts the GPUs, if the arithmetic so far and so many nanoseconds `foreseen` pay for that.
+    fn call_gpus_if_worth(&self, foreseen: f64) {
+        if foreseen + self.computed.load(Relaxed) as f64 > WORTH_A_GPU.as_nanos() as f64 {
             self.fleet.start_in_background();
         }
     }

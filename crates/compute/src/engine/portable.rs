@@ -10,7 +10,7 @@ use crate::gpu::{self, Kind};
 use crate::recipe::Recipe;
 use crate::{Error, Result};
 
-/// Samples times passes over them. So many take two cores over a second, and starting wgpu about as long.
+/// Samples times passes over them. So many take two cores over a second, which is twice what starting wgpu does.
 const WORTH_WGPU: usize = 1 << 32;
 
 impl Engine {

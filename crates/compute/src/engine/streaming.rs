@@ -14,6 +14,9 @@ pub(crate) fn copy_rows(rows: &mut [&mut [u8]], mut from: &[u8]) {
         {
             use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
 
+            /// The bytes that are copied during a trip to memory.
+            const FETCH_AHEAD: usize = 2048;
+
             /// A cache line, which streaming stores should fill whole.
             #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
             #[repr(C, align(64))]
@@ -25,7 +28,7 @@ pub(crate) fn copy_rows(rows: &mut [&mut [u8]], mut from: &[u8]) {
             head.copy_from_slice(own_head);
             tail.copy_from_slice(own_tail);
             for (line, own) in lines.iter_mut().zip(own_lines) {
-                prefetch_index::prefetch_index(own, 2048);
+                prefetch_index::prefetch_index(own, FETCH_AHEAD);
                 for (place, value) in line.0.iter_mut().zip(bytemuck::cast::<_, Line>(*own).0) {
                     // SAFETY: the place is aligned and borrowed, and nothing touches it before the fence.
                     unsafe { _mm_stream_si128(place, value) };

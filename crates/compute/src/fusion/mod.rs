@@ -26,7 +26,7 @@ use crate::{AnyPlan, InstructionSet, Levels};
 /// part of it, and its planes still fit the caches.
 const CELL: [usize; 2] = [512, 128];
 const SMALLEST_CELL: [usize; 2] = [64, 32];
-const CELL_BYTES: usize = 60 << 20;
+const CELL_BYTES: usize = 6 << 20;
 
 /// What a [`Fusion`] makes.
 pub struct Formula<'g> {
@@ -143,6 +143,10 @@ impl Recipe for Fusion {
 
     fn kernels(&self) -> usize {
         self.careful().stages.len()
+    }
+
+    fn passes(&self) -> usize {
+        0
     }
 
     fn needs(&self, output: &Block) -> Vec<Block> {

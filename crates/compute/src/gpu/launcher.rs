@@ -55,5 +55,5 @@ impl Scratch {
 
 /// A sample type as the kernels know it.
 pub(super) fn sample_number(sample: SampleType) -> u32 {
-    SampleType::ALL.iter().position(|known| *known == sample).unwrap_or_default() as u32
+    SampleType::ALL.iter().position(|known| *known == sample).expect("it lists every type") as u32
 }

@@ -12,6 +12,7 @@ mod portable;
 mod projection;
 mod resident;
 mod steps;
+mod uploaded;
 
 use std::sync::{Arc, Mutex};
 
@@ -24,9 +25,11 @@ use lane::Buffers;
 pub(crate) use launcher::{Launcher, Scratch};
 pub use portable::{Adapter, Kind, adapters};
 pub(crate) use projection::{CastLane, LoadedProjection, ResidentLane};
-pub use resident::{OnGpu, Resident};
+pub use resident::OnGpu;
 use serde::Serialize;
 pub(crate) use steps::LoadedSteps;
+#[doc(hidden)]
+pub use uploaded::Resident;
 
 /// Why a GPU cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -53,6 +56,8 @@ pub struct Gpu {
     spare: Mutex<Vec<Buffers>>,
     /// So do the streams that make resident rasters.
     streams: Mutex<Vec<(cuda::Stream, Scratch)>>,
+    /// And what surveys read those through.
+    readers: Mutex<Vec<cuda::Staging>>,
 }
 
 impl Gpu {
@@ -67,7 +72,7 @@ impl Gpu {
     }
 
     fn new(name: String, driver: Arc<dyn Driver>) -> Self {
-        Self { name, driver, spare: Mutex::default(), streams: Mutex::default() }
+        Self { name, driver, spare: Mutex::default(), streams: Mutex::default(), readers: Mutex::default() }
     }
 
     pub(crate) fn name(&self) -> String {

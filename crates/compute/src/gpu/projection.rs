@@ -9,12 +9,9 @@ use super::driver::{Arguments, Memory, Module, Scalars, Staging, Stream};
 use super::launcher::sample_number;
 use super::{Fault, Gpu, OnGpu};
 use crate::engine::streaming;
-use crate::fusion::Formula;
 use crate::projection::Projection;
-use crate::recipe::Recipe;
 use crate::shared::launch::THREADS;
 use crate::shared::sampling::{BLOCK_ROWS, Casting, RUN, SLAB};
-use crate::{Fusion, Levels};
 
 impl Scalars for Casting {
     const SHARED_BYTES: usize = (SLAB * RUN + THREADS) * size_of::<f32>();
@@ -39,12 +36,14 @@ pub(crate) struct CastLane {
 pub(crate) struct ResidentLane {
     stream: cuda::Stream,
     made: Memory,
-    gains: Option<Memory>,
 }
 
 impl<'a> LoadedProjection<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, projection: &Projection) -> Result<Self, Fault> {
+    /// Each value that it makes is multiplied by its own of any `gains`.
+    pub(crate) fn new(gpu: &'a Gpu, projection: &Projection, gains: Option<&[f32]>) -> Result<Self, Fault> {
         let Projection { sampling, matrices, matrix_of_run, order, turns, .. } = projection;
+        // A kernel on wgpu can have no more buffers.
+        let (after_turns, turns) = (turns.len() + 1, [turns, &[0.0][..], gains.unwrap_or_default()].concat());
         let (floats, words) = (bytemuck::cast_slice::<f32, u8>, bytemuck::cast_slice::<u32, u8>);
         let [places, levels, matrix_of_run, order, matrices, turns] = [
             words(sampling.places.as_flattened()),
@@ -52,7 +51,7 @@ impl<'a> LoadedProjection<'a> {
             words(matrix_of_run),
             words(order),
             floats(matrices),
-            floats(turns),
+            floats(&turns),
         ]
         .map(|bytes| Memory::holding(gpu, bytes));
         let [darkest, dark_unit, gain_unit] = sampling.units;
@@ -70,6 +69,7 @@ impl<'a> LoadedProjection<'a> {
             deriving: (projection.deriving / BLOCK_ROWS) as u32,
             blocks: projection.blocks() as u32,
             reading: projection.reading as u32,
+            after_turns: gains.map_or(0, |_| after_turns as u32),
             ..Casting::default()
         };
         Ok(Self { gpu, tables: [places?, levels?, matrix_of_run?, order?, matrices?, turns?], scalars })
@@ -83,14 +83,13 @@ impl<'a> LoadedProjection<'a> {
         stream.launch(Module::PROJECTION, c"project", blocks, arguments, scalars)
     }
 
-    /// Makes `cube` of band `index` of `frames`, with nothing but the peaks leaving the GPU. It is multiplied by
-    /// any `gains`, and made NaN at the points that `flawed` names, given the peaks.
+    /// Makes `cube` of band `index` of `frames`, with nothing but the peaks leaving the GPU. It is made NaN at
+    /// the points that `flawed` names, given the peaks.
     pub(crate) fn cast_resident(
         &self,
         lane: &mut Option<ResidentLane>,
         (frames, index): (&OnGpu, usize),
         cube: &OnGpu,
-        gains: Option<&[f32]>,
         flawed: impl FnOnce(&[f32]) -> Vec<usize>,
     ) -> Result<(), Fault> {
         let (gpu, shape, points) = (self.gpu, cube.shape, cube.shape.window().area());
@@ -99,26 +98,15 @@ impl<'a> LoadedProjection<'a> {
             None => lane.insert(ResidentLane {
                 stream: cuda::Stream::new(gpu.context()?)?,
                 made: Memory::new(gpu, shape.bytes() + points * size_of::<f32>())?,
-                gains: gains.map(|gains| Memory::holding(gpu, bytemuck::cast_slice(gains))).transpose()?,
             }),
         };
         let frame = frames.address + (index * frames.shape.bytes() / frames.shape.bands) as u64;
         self.launch(&lane.stream, frame, frames.shape.sample, lane.made.at(0))?;
+        lane.stream.copy(&lane.made, cube)?;
         lane.stream.wait()?;
         let mut peaks = vec![0.0; points];
         gpu.context()?.read(lane.made.at(shape.bytes()), bytemuck::cast_slice_mut(&mut peaks))?;
 
-        if let Some(gains) = &lane.gains {
-            let levels = Levels::new(shape.sample, None, None);
-            let product = Fusion::new(vec![(shape, levels); 2], shape.window(), levels, |graph| {
-                let bands = graph.input(0) * graph.input(1);
-                Formula { bands, gaps: vec![bands] }
-            });
-            let factors = [&lane.made, gains].map(|memory| OnGpu::of(gpu, memory, shape));
-            cube.make_with(&product, &*product.on_gpu(gpu)?, &factors)?;
-        } else {
-            lane.stream.copy(&lane.made, cube)?;
-        }
         for run in flawed(&peaks).chunk_by(|point, next| point + 1 == *next) {
             lane.stream.blank(cube, run[0]..run[0] + run.len())?;
         }

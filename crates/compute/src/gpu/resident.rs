@@ -2,8 +2,8 @@
 
 use acutance_raster::{Block, Shape, Source};
 
-use super::cuda::Stream;
-use super::driver::Memory;
+use super::cuda::{self, Stream};
+use super::driver::{Memory, Staging};
 use super::launcher::{Launcher, Scratch};
 use super::{Fault, Gpu};
 use crate::AnyPlan;
@@ -14,6 +14,8 @@ const STREAMS: usize = 3;
 /// Pixels given to a stream at a time, and how many times that for a plan of many short kernels.
 const PART_PIXELS: usize = 1 << 21;
 const MOST_GROWTH: usize = 4;
+/// What is read at a time, which is more than a survey's window.
+const READ_BYTES: usize = 1 << 20;
 
 /// A raster in a GPU's memory, band after band. A survey reads its few windows from there.
 #[derive(Clone, Copy)]
@@ -64,6 +66,34 @@ impl<'a> OnGpu<'a> {
         *gpu.streams.lock().unwrap() = streams;
         Ok(())
     }
+
+    /// Through page-locked memory, since the driver copies to any other a row at a time.
+    fn download(&self, block: &Block, mut pixels: &mut [u8]) -> Result<(), Fault> {
+        let (whole, window, size) = (self.shape.block(), block.window, self.shape.sample.bytes());
+        let (width, spare) = (window.width * size, self.gpu.readers.lock().unwrap().pop());
+        let mut reader = match spare.filter(|spare| spare.len() >= width) {
+            Some(spare) => spare,
+            None => cuda::Staging::new(self.gpu.context()?, READ_BYTES.max(width))?,
+        };
+        let (room, mut queued) = (reader.len() / width, 0);
+        let mut parts = block
+            .bands
+            .clone()
+            .flat_map(|band| window.cut(window.width, room).map(move |part| (band, part)))
+            .peekable();
+        while let Some((band, part)) = parts.next() {
+            let address = self.address + (whole.index(band, part.col, part.row) * size) as u64;
+            reader.download_rows(queued * width, address, self.shape.width * size, [width, part.height])?;
+            queued += part.height;
+            if parts.peek().is_none_or(|(_, next)| queued + next.height > room) {
+                let filled =
+                    pixels.split_off_mut(..std::mem::take(&mut queued) * width).expect("it has room");
+                filled.copy_from_slice(&reader.received()?[..filled.len()]);
+            }
+        }
+        self.gpu.readers.lock().unwrap().push(reader);
+        Ok(())
+    }
 }
 
 impl Source for OnGpu<'_> {
@@ -72,57 +102,11 @@ impl Source for OnGpu<'_> {
     }
 
     fn read(&self, block: &Block, pixels: &mut [u8]) -> acutance_raster::Result<()> {
-        let (whole, window, size) = (self.shape.block(), block.window, self.shape.sample.bytes());
-        assert!(block.clipped_to(&whole) == *block && pixels.len() == block.samples() * size);
-        let read = |(band, plane): (usize, &mut [u8])| {
-            let address = self.address + (whole.index(band, window.col, window.row) * size) as u64;
-            self.gpu.context()?.read_rows(address, self.shape.width * size, plane, window.width * size)
-        };
-        block.bands.clone().zip(pixels.chunks_mut(window.area() * size)).try_for_each(read).map_err(|fault| {
-            acutance_raster::Error {
-                path: self.gpu.name().into(),
-                problem: std::io::Error::other(fault).into(),
-            }
+        assert!(block.clipped_to(&self.shape.block()) == *block);
+        assert_eq!(pixels.len(), block.samples() * self.shape.sample.bytes());
+        self.download(block, pixels).map_err(|fault| acutance_raster::Error {
+            path: self.gpu.name().into(),
+            problem: std::io::Error::other(fault).into(),
         })
-    }
-}
-
-/// A plan's tables, its inputs and its result, all in a GPU's memory.
-pub struct Resident<'a> {
-    gpu: &'a Gpu,
-    plan: &'a dyn Recipe,
-    launcher: Box<dyn Launcher + 'a>,
-    inputs: Vec<Memory>,
-    output: Memory,
-}
-
-impl<'a> Resident<'a> {
-    /// Uploads the pixels of each input, band after band.
-    ///
-    /// # Panics
-    /// If they are not of the plan's shapes.
-    pub fn new(gpu: &'a Gpu, plan: impl Into<AnyPlan<'a>>, inputs: &[&[u8]]) -> Result<Self, Fault> {
-        let AnyPlan(plan) = plan.into();
-        assert!(inputs.iter().map(|pixels| pixels.len()).eq(plan.inputs().iter().map(Shape::bytes)));
-        Ok(Self {
-            gpu,
-            plan,
-            launcher: plan.on_gpu(gpu)?,
-            inputs: inputs.iter().map(|pixels| Memory::holding(gpu, pixels)).collect::<Result<_, _>>()?,
-            output: Memory::new(gpu, plan.output().bytes())?,
-        })
-    }
-
-    /// Runs the plan, and waits for it.
-    pub fn run(&mut self) -> Result<(), Fault> {
-        let raster = |(memory, shape)| OnGpu::of(self.gpu, memory, shape);
-        let inputs: Vec<_> = self.inputs.iter().zip(self.plan.inputs()).map(raster).collect();
-        raster((&self.output, self.plan.output())).make_with(self.plan, &*self.launcher, &inputs)
-    }
-
-    /// Downloads the result.
-    pub fn read(&self, pixels: &mut [u8]) -> Result<(), Fault> {
-        assert!(pixels.len() <= self.output.len());
-        self.gpu.context()?.read(self.output.at(0), pixels)
     }
 }

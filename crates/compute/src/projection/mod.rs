@@ -8,7 +8,7 @@ mod projector;
 mod sampling;
 
 pub use projector::Projector;
-pub use sampling::{Sampled, Sampling};
+pub use sampling::{Sampled, Sampling, SamplingRow};
 
 use crate::shared::sampling::BLOCK_ROWS;
 pub use crate::shared::sampling::{MOST_SOURCES, RUN, Reading};

@@ -32,8 +32,14 @@ struct Placed<'a> {
 }
 
 impl<'a> Placed<'a> {
-    fn tables(&self, projection: &Projection) -> Result<&LoadedProjection<'a>, Fault> {
-        self.tables.get_or_init(|| LoadedProjection::new(self.gpu, projection)).as_ref().map_err(Fault::clone)
+    fn tables(
+        &self,
+        Projector { projection, gains, .. }: &Projector,
+    ) -> Result<&LoadedProjection<'a>, Fault> {
+        self.tables
+            .get_or_init(|| LoadedProjection::new(self.gpu, projection, gains.as_deref()))
+            .as_ref()
+            .map_err(Fault::clone)
     }
 }
 
@@ -67,7 +73,7 @@ impl<'a> Projector<'a> {
     }
 
     /// Makes `bands` of `frame`. They are NaN at the points that `flawed` names, given each point's brightest pixel.
-    /// Only a thread's first frame allocates.
+    /// A thread's buffers are kept from frame to frame.
     ///
     /// # Panics
     /// If either is not of the projection's size.
@@ -85,7 +91,7 @@ impl<'a> Projector<'a> {
         let mut is_done = false;
         if let Some(on) = self.gpu_for(station.index, self.frames.fetch_add(1, Relaxed)) {
             match on
-                .tables(projection)
+                .tables(self)
                 .and_then(|tables| tables.cast(&mut station.lane, frame, sample, [bands, &mut station.peaks]))
             {
                 Ok(()) => {
@@ -98,9 +104,14 @@ impl<'a> Projector<'a> {
         if !is_done {
             let start = Instant::now();
             station.caster.cast(projection, frame, sample, bands, &mut station.peaks);
-            engine.count_arithmetic(start.elapsed() / self.stations.load(Relaxed) as u32);
+            if let Some(gains) = &self.gains {
+                bands.iter_mut().zip(gains).for_each(|(value, gain)| *value *= gain);
+            }
+            // Each thread has a frame and its bands, and with a GPU as much again on their way.
+            let threads = self.stations.load(Relaxed);
+            let held = self.table_bytes() + 2 * threads * (frame.len() + size_of_val(bands));
+            engine.count_arithmetic(start.elapsed() / threads as u32, held);
         }
-        bands.iter_mut().zip(self.gains.iter().flatten()).for_each(|(value, gain)| *value *= gain);
         for point in flawed(&station.peaks) {
             bands[point..].iter_mut().step_by(projection.points()).for_each(|value| *value = f32::NAN);
         }
@@ -108,22 +119,24 @@ impl<'a> Projector<'a> {
         Ok(())
     }
 
-    /// The same for band `index` of `frames`, which like `cube` is on the engine's GPU.
+    /// The same for band `index` of `frames`, which like `cube` is on the engine's first GPU.
     pub fn project_resident(
         &self,
         (frames, index): (&OnGpu, usize),
         cube: &OnGpu,
         flawed: impl FnOnce(&[f32]) -> Vec<usize>,
     ) -> Result<()> {
-        let (Self { projection, gains, .. }, [frame, made]) = (self, [frames, cube].map(Source::shape));
+        let (Self { projection, engine, .. }, [frame, made]) = (self, [frames, cube].map(Source::shape));
         assert!([frame.width, frame.height] == projection.sampling.frame && index < frame.bands);
         assert_eq!((made.bands, made.window().area()), (projection.order.len(), projection.points()));
         let mut station = self.station();
-        let on = self.gpu_for(0, self.frames.fetch_add(1, Relaxed)).expect("the engine is for one GPU");
+        engine.gpu()?;
+        let on = &self.placed().expect("they have been started")[0];
+        self.frames.fetch_add(1, Relaxed);
         let cast = |tables: &LoadedProjection| {
-            tables.cast_resident(&mut station.resident, (frames, index), cube, gains.as_deref(), flawed)
+            tables.cast_resident(&mut station.resident, (frames, index), cube, flawed)
         };
-        on.tables(projection).and_then(cast).map_err(|fault| on.gpu.unusable(&fault))?;
+        on.tables(self).and_then(cast).map_err(|fault| on.gpu.unusable(&fault))?;
         on.frames.fetch_add(1, Relaxed);
         self.idle.lock().unwrap().push(station);
         Ok(())
@@ -132,6 +145,7 @@ impl<'a> Projector<'a> {
     /// Multiplies each value of every frame to come by its own of `gains`.
     pub fn set_gains(&mut self, gains: Vec<f32>) {
         self.gains = Some(gains);
+        self.gpus.get_mut().into_iter().flatten().for_each(|on| drop(on.tables.take()));
     }
 
     fn station(&self) -> Station {
@@ -144,15 +158,20 @@ impl<'a> Projector<'a> {
         })
     }
 
-    fn gpu_for(&self, station: usize, frame: usize) -> Option<&Placed<'a>> {
-        let started = self.engine.gpus_for(frame)?;
+    /// The engine's GPUs, once they have been started.
+    fn placed(&self) -> Option<&[Placed<'a>]> {
+        let started = self.engine.started_gpus()?;
         let on = |gpu| Placed {
             gpu,
             tables: OnceLock::new(),
             fault: OnceLock::new(),
             frames: AtomicUsize::new(0),
         };
-        let gpus = self.gpus.get_or_init(|| started.map(on).collect());
+        Some(self.gpus.get_or_init(|| started.map(on).collect()))
+    }
+
+    fn gpu_for(&self, station: usize, frame: usize) -> Option<&Placed<'a>> {
+        let gpus = self.placed().filter(|_| self.engine.is_for_gpus(frame))?;
         // One that was asked for by name is tried again, since no other may do its work.
         gpus.get(station.checked_rem(gpus.len())?)
             .filter(|on| on.fault.get().is_none_or(|fault| self.engine.survive(fault).is_err()))

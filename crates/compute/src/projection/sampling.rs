@@ -1,8 +1,8 @@
 //! The tables that say where a frame is sampled, and how each sample is corrected.
 
-use acutance_raster::Window;
+use acutance_raster::{Sample, Window, vectorized};
 
-use crate::shared::sampling::{PLACE_WORDS, RUN};
+use crate::shared::sampling::{PLACE_WORDS, RUN, tent};
 
 /// The most pixels, along each axis, that a point of a run is made from.
 const MOST_TAPS: usize = 8;
@@ -16,9 +16,9 @@ pub struct Sampled {
     /// The points that are wanted.
     count: usize,
     /// The pixels that the first point may be made from. Each later one's lie a column further on.
-    pub pixels: Window,
+    pixels: Window,
     /// Each point's dark level and gain. One with no gain takes the sample of the nearest that has.
-    pub darks: [f32; RUN],
+    darks: [f32; RUN],
     #[allow(missing_docs)]
     pub gains: [f32; RUN],
 }
@@ -47,9 +47,37 @@ impl Sampled {
         })
     }
 
-    /// Where a point lies.
-    pub fn place(&self, point: usize) -> [f64; 2] {
-        [0, 1].map(|axis| self.first[axis] + point as f64 * self.step[axis])
+    /// Where the first point lies among [`Sampled::pixels`], and how much further each next one does among its own.
+    fn offsets(&self) -> [f32; 4] {
+        let Self { first, step, pixels, .. } = self;
+        [first[0] - pixels.col as f64, first[1] - pixels.row as f64, step[0] - 1.0, step[1]]
+            .map(|value| value as f32)
+    }
+
+    /// Takes each point's dark level and gain from frames of this `width`. One that meets NaN in `flat` gets no gain.
+    pub fn levelled(mut self, dark: &[f32], flat: &[f32], width: usize) -> Self {
+        vectorized!(self.level(dark, flat, width));
+        self
+    }
+
+    #[inline(always)]
+    fn level(&mut self, dark: &[f32], flat: &[f32], width: usize) {
+        let ([x, y, drift_x, drift_y], mut darks, mut flats) = (self.offsets(), [0.0; RUN], [0.0; RUN]);
+        for (row, col) in (0..self.pixels.area()).map(|at| (at / self.pixels.width, at % self.pixels.width)) {
+            let start = (self.pixels.row + row) * width + self.pixels.col + col;
+            let (dark, flat, row, col) =
+                (&dark[start..][..RUN], &flat[start..][..RUN], row as f32, col as f32);
+            for at in 0..RUN {
+                let weight = tent(x + at as f32 * drift_x, col) * tent(y + at as f32 * drift_y, row);
+                (darks[at], flats[at]) = (darks[at] + weight * dark[at], flats[at] + weight * flat[at]);
+            }
+        }
+        self.darks = darks;
+        // The greater of 0 and NaN is 0.
+        (0..RUN).for_each(|at| self.gains[at] = (1.0 / flats[at]).max(0.0));
+        if self.count < RUN {
+            self.gains[self.count..].fill(0.0);
+        }
     }
 }
 
@@ -69,57 +97,66 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    /// Tables for rows of `width` points with so many `samples`, whose dark levels lie in `darks` and whose
-    /// gains reach `most_gain`. It has no rows yet.
-    pub fn new(frame: [usize; 2], width: usize, samples: usize, darks: [f32; 2], most_gain: f32) -> Self {
-        let steps = f32::from(u16::MAX);
+    /// Blank tables for `width` × `height` points with so many `samples`, whose dark levels lie in `darks` and whose
+    /// gains reach `most_gain`.
+    pub fn new(
+        frame: [usize; 2],
+        [width, height]: [usize; 2],
+        samples: usize,
+        darks: [f32; 2],
+        most_gain: f32,
+    ) -> Self {
+        let (steps, entries) = (f32::from(u16::MAX), height * samples * width.div_ceil(RUN));
         let units = [darks[0], ((darks[1] - darks[0]) / steps).max(f32::MIN_POSITIVE), most_gain / steps];
-        Self { frame, width, height: 0, samples, places: Vec::new(), levels: Vec::new(), units }
+        let (places, levels) = (bytemuck::zeroed_vec(entries), bytemuck::zeroed_vec(entries));
+        Self { frame, width, height, samples, places, levels, units }
     }
 
-    /// Adds a row, given each sub-image's runs in turn.
-    pub fn push_row(&mut self, runs: &[Sampled]) {
-        assert_eq!(runs.len(), self.samples * self.runs());
-        let ([darkest, dark_unit, gain_unit], whole) =
-            (self.units, |value: f32| u32::from((value + 0.5) as u16));
-        for Sampled { first, step, count, pixels, darks, gains } in runs {
-            let mut levels: [_; RUN] = std::array::from_fn(|at| {
-                whole(gains[at] / gain_unit) << 16 | whole((darks[at] - darkest) / dark_unit)
-            });
-            let has_gain = levels.map(|level| level >> 16 > 0);
-            for point in (0..RUN).filter(|point| !has_gain[*point]) {
-                levels[point] = (0..RUN)
-                    .filter(|other| has_gain[*other])
-                    .min_by_key(|other| other.abs_diff(point))
-                    .unwrap_or(point) as u32;
-            }
-            let [x, y, drift_x, drift_y] =
-                [first[0] - pixels.col as f64, first[1] - pixels.row as f64, step[0] - 1.0, step[1]]
-                    .map(|value| (value as f32).to_bits());
-            let shape =
-                pixels.width | pixels.height << 8 | usize::from(has_gain[..*count].contains(&false)) << 16;
-            self.places.push([
-                (pixels.row * self.frame[0] + pixels.col) as u32,
-                shape as u32,
-                x,
-                y,
-                drift_x,
-                drift_y,
-            ]);
-            self.levels.push(levels);
-        }
-        self.height += 1;
-    }
-
-    /// Adds the rows of `other`, which was made alike.
-    pub fn append(&mut self, mut other: Self) {
-        self.places.append(&mut other.places);
-        self.levels.append(&mut other.levels);
-        self.height += other.height;
+    /// Its rows, which threads can set at once.
+    pub fn rows(&mut self) -> impl Iterator<Item = SamplingRow<'_>> {
+        let (entries, frame_width, units) = (self.samples * self.runs(), self.frame[0], self.units);
+        (self.places.chunks_mut(entries).zip(self.levels.chunks_mut(entries)))
+            .map(move |(places, levels)| SamplingRow { frame_width, units, places, levels })
     }
 
     /// The runs in a row.
     pub(crate) fn runs(&self) -> usize {
         self.width.div_ceil(RUN)
     }
+}
+
+/// The part of a [`Sampling`] that is for one row of points.
+pub struct SamplingRow<'a> {
+    frame_width: usize,
+    units: [f32; 3],
+    places: &'a mut [[u32; PLACE_WORDS]],
+    levels: &'a mut [[u32; RUN]],
+}
+
+impl SamplingRow<'_> {
+    /// Sets one of the runs, which are counted through each sub-image in turn.
+    pub fn set(&mut self, index: usize, run: &Sampled) {
+        let (Sampled { count, pixels, darks, gains, .. }, levels) = (run, &mut self.levels[index]);
+        *levels = vectorized!(packed(darks, gains, self.units));
+        let has_gain = levels.map(|level| level >> 16 > 0);
+        for point in (0..RUN).filter(|point| !has_gain[*point]) {
+            let lenders = (0..RUN).filter(|other| has_gain[*other]);
+            levels[point] = lenders.min_by_key(|other| other.abs_diff(point)).unwrap_or(point) as u32;
+        }
+        let shape =
+            pixels.width | pixels.height << 8 | usize::from(has_gain[..*count].contains(&false)) << 16;
+        let [x, y, drift_x, drift_y] = run.offsets().map(f32::to_bits);
+        self.places[index] =
+            [(pixels.row * self.frame_width + pixels.col) as u32, shape as u32, x, y, drift_x, drift_y];
+    }
+}
+
+#[inline(always)]
+fn packed(darks: &[f32; RUN], gains: &[f32; RUN], [darkest, dark_unit, gain_unit]: [f32; 3]) -> [u32; RUN] {
+    let (whole, mut levels) =
+        (|value: f32| u32::from(u16::from_f32(value.clamp(0.0, u16::MAX.into()))), [0; RUN]);
+    (0..RUN).for_each(|at| {
+        levels[at] = whole(gains[at] / gain_unit) << 16 | whole((darks[at] - darkest) / dark_unit)
+    });
+    levels
 }

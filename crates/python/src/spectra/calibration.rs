@@ -1,6 +1,5 @@
 //! Calibrating a snapshot camera, or a model of one.
 
-use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -60,9 +59,7 @@ impl Calibration {
 
     #[staticmethod]
     fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
-        detached(py, |_| {
-            Ok(Self { inner: spectra::Calibration::read(Cursor::new(bytes))?.into(), found: None })
-        })
+        detached(py, |_| Ok(Self { inner: spectra::Calibration::from_bytes(bytes)?.into(), found: None }))
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {

@@ -8,8 +8,8 @@ use num_complex::Complex64;
 
 use super::lenslets::Lenslets;
 use crate::error::require;
-use crate::numeric::{best, least_squares, mean, mean_and_deviation};
-use crate::spectra::calibration::{dot, terms};
+use crate::numeric::{best, dot, least_squares, mean, mean_and_deviation};
+use crate::spectra::calibration::terms;
 use crate::{Chip, Result};
 
 /// The terms of a quadratic.

@@ -7,8 +7,8 @@ use nalgebra::{Matrix6, Vector6};
 
 use crate::chip::NEIGHBOURS;
 use crate::error::require;
-use crate::numeric::{best, mean, quantile};
-use crate::spectra::calibration::{Warps, span, terms};
+use crate::numeric::{best, mean, quantile, span};
+use crate::spectra::calibration::{Warps, terms};
 use crate::{Chip, Result, parallel};
 
 /// The fewest pixels across a sub-image.

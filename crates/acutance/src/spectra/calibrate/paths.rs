@@ -7,8 +7,8 @@ use nalgebra::{DMatrix, DVector};
 
 use super::fringes::{Fringes, scattered};
 use crate::error::require;
-use crate::numeric::{best, mean, quantile};
-use crate::spectra::calibration::{Dispersion, Warps, dot, span};
+use crate::numeric::{best, dot, mean, quantile, span};
+use crate::spectra::calibration::{Dispersion, Warps};
 use crate::{Chip, Result};
 
 /// The most that a crystal's birefringence at one line is taken to be of that at another.

@@ -4,9 +4,8 @@ use nalgebra::{DMatrix, DVector, Matrix2};
 
 use super::lenslets::Lenslets;
 use crate::error::require;
-use crate::numeric::{best, mean, mean_and_deviation, quantile};
-use crate::spectra::calibration::{TERMS, Warps, dot};
-use crate::spectra::sampling::bilinear;
+use crate::numeric::{best, dot, mean, mean_and_deviation, quantile};
+use crate::spectra::calibration::{TERMS, Warps};
 use crate::{Chip, Error, Result, parallel};
 
 /// A Gaussian of 1.2 pixels, which hides the noise and the aliasing.
@@ -152,4 +151,12 @@ impl Board {
         (2 * left.len() > self.terms.len() && rms < MOST_LEFT * self.deviation)
             .then_some((cubic, rms / self.steepness))
     }
+}
+
+/// The value between the four pixels around a place, which must have them.
+fn bilinear(chip: &Chip, [x, y]: [f64; 2]) -> f32 {
+    let (col, row, width) = (x as usize, y as usize, chip.window.width);
+    let (right, down, at) = ((x - col as f64) as f32, (y - row as f64) as f32, chip.window.index(col, row));
+    let along = |at: usize| chip.values[at] + right * (chip.values[at + 1] - chip.values[at]);
+    along(at) + down * (along(at + width) - along(at))
 }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod ready;
+mod weights;
 
 use std::path::Path;
 

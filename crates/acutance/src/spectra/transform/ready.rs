@@ -1,25 +1,25 @@
 //! Interferograms through the stages and a fast transform, part by part.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::{Arc, Mutex};
 
+use acutance_compute::transpose;
 use acutance_raster::{Block, Buffer, SampleType, Shape, Sink, Source, Window, vectorized};
-use num_complex::{Complex32, Complex64};
+use num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
 
 use super::axis::Axis;
+use super::weights::Weights;
 use super::{Transform, Transformed};
 use crate::error::require;
 use crate::floats::Floats;
-use crate::spectra::stages::Conditioner;
-use crate::spectra::{Options, Phase};
+use crate::spectra::Options;
+use crate::spectra::stages::{Conditioner, LANES};
 use crate::{Engine, Nodata, Progress, Result, Scene, parallel};
 
 /// The most values in a part of the input that a thread takes: enough for long runs of each band.
-const PART_VALUES: usize = 1 << 21;
-/// The interferograms that go through the stages together: a cache line of each sample.
-const LANES: usize = 16;
+const PART_VALUES: usize = 1 << 19;
 
 /// A transform, ready for interferograms of one length.
 pub(super) struct Ready<'a> {
@@ -27,17 +27,6 @@ pub(super) struct Ready<'a> {
     pub(super) axis: Axis,
     conditioner: Conditioner,
     fft: Arc<dyn Fft<f32>>,
-}
-
-/// What the samples around one zero path are multiplied by, and then each frequency.
-struct Weights {
-    phase: Phase,
-    /// That in the spectrum is the real part, and that in its phase the imaginary.
-    samples: Vec<Complex32>,
-    /// What moves each frequency's phase from the first sample to the zero path.
-    turns: Vec<Complex32>,
-    scale: f64,
-    found: Found,
 }
 
 /// What became of some interferograms.
@@ -76,31 +65,14 @@ impl<'a> Ready<'a> {
         Shape { bands: self.fft.len() / 2 + 1, sample: SampleType::F32, ..input }
     }
 
-    fn weights(&self, zero: f64) -> Result<Weights> {
+    fn weights(&self, zero: f64) -> Result<(Weights, Found)> {
         // A pixel that has no burst, such as a dead one, peaks anywhere, and must not stop the rest.
         let suiting = Options { phase: None, half_width: None, phase_half_width: None, ..self.job.options };
         let (taper, found) = match self.axis.taper(self.job.options, zero) {
             Ok(taper) => (taper, Found { zeros: [zero; 2], ..Found::NOTHING }),
             Err(_) => (self.axis.taper(suiting, zero)?, Found { unsuited: (1, zero), ..Found::NOTHING }),
         };
-        let size = self.fft.len();
-        // Splitting the two transforms doubles each, which is what the negative frequencies add.
-        let scale = self.axis.step_in_cm();
-        let weight = |at: usize| {
-            let [own, phase] = taper.weights(at as f64 - zero).map(|weight| weight as f32);
-            Complex32::new(own, if taper.phase == Phase::Mertz { phase } else { 0.0 })
-        };
-        let turn = |bin: usize| {
-            let turn = Complex64::from_polar(1.0, std::f64::consts::TAU * bin as f64 * zero / size as f64);
-            Complex32::new(turn.re as f32, turn.im as f32)
-        };
-        Ok(Weights {
-            phase: taper.phase,
-            samples: (0..self.conditioner.samples).map(weight).collect(),
-            turns: (0..=size / 2).map(turn).collect(),
-            scale,
-            found,
-        })
+        Ok((Weights::new(&self.axis, taper, zero), found))
     }
 
     pub(super) fn run(
@@ -142,14 +114,7 @@ impl<'a> Ready<'a> {
             idle.lock().unwrap().push(buffers);
             Ok(found)
         };
-        let mut found = Found::NOTHING;
-        for (index, batch) in parts.chunks(16 * scene.threads).enumerate() {
-            scene.report((index * 16 * scene.threads) as f64 / parts.len() as f64)?;
-            for more in parallel::map(scene.threads, batch, part) {
-                found = found.and(more?);
-            }
-        }
-        Ok(found)
+        parallel::total(scene.threads, &parts, |done| scene.report(done), part, Found::and)
     }
 
     /// Sums up what was `found` of a whole input, whose spectra are of `shape`. Fails if they are of no use.
@@ -180,13 +145,14 @@ impl<'a> Ready<'a> {
     #[inline(always)]
     fn spectra(&self, values: &[f32], spectra: &mut [f32], count: usize) -> Result<Found> {
         let (size, bins, samples) = (self.fft.len(), self.fft.len() / 2 + 1, self.conditioner.samples);
-        let (mut known, mut found) = (HashMap::new(), Found::NOTHING);
-        let mut made = vec![0.0; bins * LANES.min(count)];
+        let (mut known, mut found, mut some) = (BTreeMap::new(), Found::NOTHING, Vec::new());
+        let (mut made, mut rows) =
+            (vec![0.0; bins * LANES.min(count)], vec![0.0; samples * LANES.min(count)]);
         let (mut line, mut scratch) =
             (vec![Complex32::ZERO; size], vec![Complex32::ZERO; self.fft.get_inplace_scratch_len()]);
         for first in (0..count).step_by(LANES) {
-            let (lanes, mut some) =
-                (LANES.min(count - first), Vec::with_capacity(samples * LANES.min(count)));
+            let lanes = LANES.min(count - first);
+            some.clear();
             for sample in values.chunks(count) {
                 // With its length known, a copy needs no call.
                 match sample[first..].first_chunk::<LANES>() {
@@ -194,96 +160,44 @@ impl<'a> Ready<'a> {
                     None => some.extend_from_slice(&sample[first..]),
                 }
             }
-            let some = self.conditioner.apply(some, lanes);
-            let peaks = if self.axis.zero.is_none() { peaks(&some, lanes) } else { [0; LANES] };
+            some = self.conditioner.apply(some, lanes);
+            transpose([lanes, samples], (&some, lanes), (&mut rows, samples));
 
-            for (lane, (made, peak)) in made.chunks_mut(bins).zip(peaks).take(lanes).enumerate() {
-                let weights = match known.entry(peak) {
+            for (row, made) in rows.chunks(samples).zip(made.chunks_mut(bins)).take(lanes) {
+                let height = height(row);
+                let peak = if self.axis.zero.is_none() { peak(row, height) } else { 0 };
+                let (weights, own) = match known.entry(peak) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {
                         entry.insert(self.weights(self.axis.zero.unwrap_or(peak.into()))?)
                     }
                 };
-                found = found.and(if some[lane].is_nan() {
-                    Found { incomplete: 1, ..Found::NOTHING }
-                } else {
-                    weights.found
-                });
-                line.fill(Complex32::ZERO);
-                // A transform that is shorter than the data samples the same spectrum, if the data wraps around.
-                for (weights, values) in weights.samples.chunks(size).zip(some.chunks(size * lanes)) {
-                    let terms = weights.iter().zip(values.chunks_exact(lanes));
-                    line.iter_mut()
-                        .zip(terms)
-                        .for_each(|(point, (weight, values))| *point += weight * values[lane]);
-                }
+                found =
+                    found.and(if row[0].is_nan() { Found { incomplete: 1, ..Found::NOTHING } } else { *own });
+                weights.apply(row, height, &mut line);
                 self.fft.process_with_scratch(&mut line, &mut scratch);
-                weights.read(&line, made);
+                weights.read(&line, height, made);
             }
-            for (bin, spectra) in spectra.chunks_mut(count).enumerate() {
-                spectra[first..][..lanes]
-                    .iter_mut()
-                    .zip(made.chunks_exact(bins))
-                    .for_each(|(to, made)| *to = made[bin]);
-            }
+            transpose([bins, lanes], (&made, bins), (&mut spectra[first..], count));
         }
         Ok(found)
     }
 }
 
-/// The first sample at which each of `lanes` interferograms is furthest from 0, or the middle one if it is flat.
+/// How far an interferogram gets from 0. Sizes are compared as bits, whose greatest and least take one instruction.
 #[inline(always)]
-fn peaks(samples: &[f32], lanes: usize) -> [u32; LANES] {
-    // Sizes are compared as bits, whose greatest and least take one instruction.
-    let (mut heights, mut peaks, size) = ([0; LANES], [u32::MAX; LANES], |value: &f32| value.abs().to_bits());
-    for sample in samples.chunks(lanes) {
-        heights.iter_mut().zip(sample).for_each(|(height, value)| *height = size(value).max(*height));
-    }
-    for (sample, at) in samples.chunks(lanes).zip(0..) {
-        for ((peak, height), value) in peaks.iter_mut().zip(heights).zip(sample) {
-            *peak = (at | u32::from(size(value) != height).wrapping_neg()).min(*peak);
-        }
-    }
-    std::array::from_fn(|lane| {
-        if f32::from_bits(heights[lane]) > 0.0 { peaks[lane] } else { (samples.len() / lanes / 2) as u32 }
-    })
+fn height(samples: &[f32]) -> f32 {
+    f32::from_bits(samples.iter().map(|value| value.abs().to_bits()).fold(0, u32::max))
 }
 
-impl Weights {
-    /// Splits the transform of an interferogram and of its phase's part, and makes a spectrum of them.
-    #[inline(always)]
-    fn read(&self, both: &[Complex32], spectrum: &mut [f32]) {
-        // Squares of faint signals would vanish in `f32`.
-        let wide = |value: Complex32| Complex64::new(value.re.into(), value.im.into());
-        match self.phase {
-            Phase::Mertz => self.read_with(both, spectrum, |own, phase, _| {
-                let phase = wide(phase);
-                (wide(own) * phase.conj()).re / (phase.norm_sqr() + f64::MIN_POSITIVE).sqrt()
-            }),
-            Phase::Magnitude => self.read_with(both, spectrum, |own, _, _| wide(own).norm_sqr().sqrt()),
-            Phase::Calibrated => self.read_with(both, spectrum, |own, _, turn| (own * turn).re.into()),
-        }
-    }
-
-    #[inline(always)]
-    fn read_with(
-        &self,
-        both: &[Complex32],
-        spectrum: &mut [f32],
-        value: impl Fn(Complex32, Complex32, Complex32) -> f64,
-    ) {
-        let read = |ahead: Complex32, behind: Complex32, turn| {
-            (self.scale
-                * value(
-                    ahead + behind.conj(),
-                    Complex32::new(ahead.im + behind.im, behind.re - ahead.re),
-                    turn,
-                )) as f32
-        };
-        spectrum[0] = read(both[0], both[0], self.turns[0]);
-        let pairs = both[1..].iter().zip(both.iter().rev()).zip(&self.turns[1..]);
-        for (to, ((ahead, behind), turn)) in spectrum[1..].iter_mut().zip(pairs) {
-            *to = read(*ahead, *behind, *turn);
-        }
+/// The first sample at which it does, or the middle one if it is flat.
+#[inline(always)]
+fn peak(samples: &[f32], height: f32) -> u32 {
+    let unless_lower =
+        |(at, value): (u32, &f32)| at | u32::from(value.abs().to_bits() != height.to_bits()).wrapping_neg();
+    if height > 0.0 {
+        (0..samples.len() as u32).zip(samples).map(unless_lower).fold(u32::MAX, u32::min)
+    } else {
+        samples.len() as u32 / 2
     }
 }

@@ -3,13 +3,13 @@
 use acutance::pansharpen::{self, Align, Grids, Pair, Pansharpen};
 use acutance::raster::{Array, Buffer, Source};
 use acutance::restore::{Balance, Method, Restore};
+use acutance::synthetic;
 use acutance::{Blur, Engine, Nodata, Nyquist, Psf, Scene, UNWATCHED};
 use anyhow::{Context, Result};
 
 use super::Args;
 use super::table::Timings;
 use super::timing::time;
-use crate::scene;
 
 const PATTERN: usize = 640;
 const RATIO: usize = 4;
@@ -34,7 +34,7 @@ fn array(pixels: &Buffer, [width, height]: [usize; 2]) -> Result<Array<'_>> {
 impl Args {
     pub(super) fn restoration(&self, engine: &Engine, size: [usize; 2]) -> Result<Timings> {
         // A landscape, since total variation's halo depends on what the scene is like.
-        let pixels = repeated(&scene::landscape(PATTERN, 0.15, 4.0), PATTERN, size);
+        let pixels = repeated(&synthetic::landscape(PATTERN, 0.15, 4.0), PATTERN, size);
         let source = array(&pixels, size)?;
         let mut restore = Restore::new(match &self.psf {
             Some(path) => Blur::Psf(Psf::open(path)?),
@@ -56,7 +56,7 @@ impl Args {
         method: pansharpen::Method,
         size: [usize; 2],
     ) -> Result<Timings> {
-        let (pan, bands) = scene::pan_and_bands(PATTERN, RATIO, [0.0; 2]);
+        let (pan, bands) = synthetic::pan_and_bands(PATTERN, RATIO, [0.0; 2]);
         let (side, coarse) = (PATTERN / RATIO, size.map(|side| (side / RATIO).max(1)));
         let (count, fine) =
             (if method == pansharpen::Method::Ihs { 3 } else { 4 }, coarse.map(|side| side * RATIO));

@@ -97,7 +97,8 @@ impl Args {
         let (Streamed { made, failed, skipped, .. }, seconds, about) =
             (&streamed, start.elapsed().as_secs_f64(), reconstructor.description());
         ensure!(made.len() + failed.len() + skipped > 0, "standard input held no frame");
-        let Shape { width, height, bands, .. } = reconstructor.shape();
+        let shape @ Shape { width, height, bands, .. } =
+            Shape { sample: self.encoding.sample.unwrap_or(SampleType::F32), ..reconstructor.shape() };
         let result = json!({
             "seconds": seconds, "width": width, "height": height, "bands": bands,
             "values": about.note, "response_removed": calibration.is_corrected(),
@@ -106,14 +107,14 @@ impl Args {
                 "saturated_samples": made.flaws.saturated_samples, "saturated_pixels": made.flaws.saturated_pixels })).collect::<Vec<_>>(),
             "skipped": skipped, "failed": failed.iter().map(ToString::to_string).collect::<Vec<_>>(), "work": reconstructor.work(),
         });
-        console.finish(&result, &describe(output, &reconstructor, &streamed, seconds))?;
+        console.finish(&result, &describe((output, shape), &reconstructor, &streamed, seconds))?;
         ensure!(failed.is_empty(), "{} of {} frames gave no cube", failed.len(), made.len() + failed.len());
         Ok(())
     }
 }
 
 fn describe(
-    output: &Path,
+    (output, shape): (&Path, Shape),
     reconstructor: &Reconstructor,
     Streamed { made, skipped, .. }: &Streamed,
     seconds: f64,
@@ -126,7 +127,7 @@ fn describe(
         [samples + made.flaws.saturated_samples, pixels + made.flaws.saturated_pixels]
     });
     let lines = [
-        Some(summary::heading(&name, reconstructor.shape(), seconds)),
+        Some(summary::heading(&name, shape, seconds)),
         Some(summary::spectra::contents(reconstructor.description())),
         (*skipped > 0).then(|| format!("skipped: {skipped} that were already there")),
         (pixels > 0).then(|| format!("saturated: {samples} samples, which leave {pixels} pixels NaN")),

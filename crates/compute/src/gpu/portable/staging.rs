@@ -64,7 +64,7 @@ impl Staging {
         if let Round::Over(_) = self.round {
             Ok(true)
         } else {
-            Err(fault("it stopped midway through its work"))
+            Err(fault("the GPU did not return its results"))
         }
     }
 }

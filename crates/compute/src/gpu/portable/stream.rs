@@ -52,7 +52,7 @@ impl driver::Stream for Stream {
         let gpu = &self.gpu;
         if blocks.iter().any(|count| *count > gpu.limits.blocks) {
             return Err(Fault(format!(
-                "the job needs {blocks:?} blocks of threads, and it runs {} a side",
+                "the job is too large for this adapter, which runs up to {} workgroups along an axis",
                 gpu.limits.blocks
             )));
         }
