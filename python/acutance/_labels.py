@@ -83,6 +83,10 @@ def on_pan(bands: Any, pan: Any, values: Any, window: tuple[slice, ...], fill: f
     grid: Any = None if pan is None else pan[(0,) * (pan.ndim - 2) + window]
     described: Any = grid if bands is None else bands
     spatial = described.dims[-2:] if grid is None else grid.dims
+    if bands is not None and bands.ndim == 3 and bands.dims[0] in spatial:
+        # xarray's own names: `dim_0` is the pan's y, and the bands' first axis too.
+        spatial = bands.dims[-2:]
+        grid = grid.rename(dict(zip(grid.dims, spatial, strict=True)))
     dims = (*(("band",) if bands is None else bands.dims[:-2]), *spatial)[-values.ndim :]
     own = {} if bands is None else bands.coords
     coords = {name: own[name].variable for name in own if not set(own[name].dims) & set(described.dims[-2:])}

@@ -57,6 +57,13 @@ def test_either_input_may_be_bare(pair):
     assert on_pan.x.equals(pan.x) and of_bands.band.equals(ms.band) and "x" not in of_bands.coords
 
 
+def test_xarrays_own_names_are_not_repeated(pair):
+    pan, bands = map(xr.DataArray, pair)
+    sharp = acutance.pansharpen(pan, bands)
+    assert sharp.dims == bands.dims
+    assert_array_equal(sharp, acutance.pansharpen(*pair))
+
+
 def test_bands_last_must_be_said_where_no_name_tells(bands, pair):
     image = xr.DataArray(np.moveaxis(bands, 0, -1))
     with pytest.raises(ValueError, match="channel_axis=-1"):

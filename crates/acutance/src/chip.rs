@@ -1,7 +1,10 @@
 //! The pixels that surveys look at.
 
+use acutance_compute::fourier::{Grid, offset};
 use acutance_compute::fusion::{Resampling, resample};
 use acutance_raster::{SampleType, Window};
+
+use crate::numeric::{best, mean};
 
 /// The taps of the smallest blur, from the centre outwards.
 pub(crate) const NEIGHBOURS: [f64; 2] = [0.5, 0.25];
@@ -71,6 +74,24 @@ impl Chip {
     /// What a blur by these taps takes away.
     pub(crate) fn without(&self, blur: &[f64]) -> Self {
         self.zip(&self.filtered(blur), |own, around| own - around)
+    }
+
+    /// The frequency of its strongest wave, in cycles per pixel along x and y. `taper` weighs each pixel by
+    /// its place along a side, from 0 to 1.
+    pub(crate) fn strongest_wave(&self, taper: fn(f64) -> f64) -> [f64; 2] {
+        let (Window { width, height, .. }, level) =
+            (self.window, mean(self.pixels().map(|(_, value)| value)));
+        let [across, down] = [width, height].map(|side| (2 * side).next_power_of_two());
+        let mut grid = Grid::zeros(across, down);
+        for ([x, y], value) in self.pixels() {
+            let weight = taper((x + 0.5) / width as f64) * taper((y + 0.5) / height as f64);
+            grid.values[y as usize * across + x as usize].re = (value - level) * weight;
+        }
+        // The rows after the middle one mirror those before it.
+        let spectrum = grid.forward().values;
+        let peak = best(1..across * (down / 2 + 1), |at| spectrum[*at].norm_sqr()).unwrap_or(0);
+        [(peak % across, across), (peak / across, down)]
+            .map(|(bin, side)| offset(bin, side) as f64 / side as f64)
     }
 
     /// The finest detail. The outer pixels are NaN.

@@ -136,7 +136,7 @@ fn what_would_mislead_is_refused_with_its_cause() {
         (Image::new(40, 100.0, |x, y| edge((x + 100.0).hypot(y + 15.0) - 100.0)), "curved"),
         (
             Image::new(40, 100.0, |x, y| edge(tilted(x, y)) + 0.4 * (0.9 * x).sin() * (0.7 * y).sin()),
-            "uneven",
+            "ragged",
         ),
         (Image::new(6, 100.0, |x, y| edge(tilted(x, y))), "small"),
     ] {

@@ -8,8 +8,6 @@ use acutance::raster::{Array, Existing, Format, Header, Layout, Sink, Source, St
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
-use crate::flags::existing;
-
 pub struct Folder {
     path: PathBuf,
     pub existing: Existing,
@@ -20,7 +18,7 @@ pub struct Folder {
 impl Folder {
     pub fn new(path: PathBuf, overwrite: bool) -> Result<Self> {
         fs::create_dir_all(&path).with_context(|| path.display().to_string())?;
-        Ok(Self { path, existing: existing(overwrite), files: Map::new() })
+        Ok(Self { path, existing: Existing::replaced_if(overwrite), files: Map::new() })
     }
 
     /// The path of the file `name`, which the JSON gives under `key`.

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::call::detached;
 
 pub fn stage(path: &Path, overwrite: bool) -> acutance::raster::Result<Staged> {
-    Staged::new(path, if overwrite { Existing::Replace } else { Existing::Refuse })
+    Staged::new(path, Existing::replaced_if(overwrite))
 }
 
 /// Writes a file that gets its name only when it is complete.

@@ -18,6 +18,13 @@ pub enum Existing {
     Replace,
 }
 
+impl Existing {
+    /// What a flag such as `--overwrite` asks for.
+    pub fn replaced_if(overwrite: bool) -> Self {
+        if overwrite { Self::Replace } else { Self::Refuse }
+    }
+}
+
 /// A file being written under a temporary name. Dropping it leaves nothing behind.
 #[derive(Debug)]
 pub struct Staged {

@@ -2,8 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use acutance_compute::fourier::{Grid, offset};
-
 use super::Refusal;
 use super::combine::{Directed, sector};
 use super::curve::{Curve, STEP};
@@ -11,7 +9,7 @@ use super::locate::is_saturated;
 use super::shape::{POWER_SPREAD, Smooth, USUAL_POWER};
 use super::target::{Kind, Target};
 use crate::chip::Chip;
-use crate::numeric::{best, interpolate, least_squares, mean};
+use crate::numeric::{interpolate, least_squares, mean};
 
 /// Measures a patch whose `modulation` on the ground, (max − min) / (max + min), is known.
 pub(super) fn measure(chip: &Chip, modulation: f64) -> Result<Target, Refusal> {
@@ -23,17 +21,7 @@ pub(super) fn measure(chip: &Chip, modulation: f64) -> Result<Target, Refusal> {
         return Err(Refusal::TooSmall);
     }
 
-    let [across, down] = [chip.window.width, chip.window.height].map(|side| (2 * side).next_power_of_two());
-    let mut grid = Grid::zeros(across, down);
-    chip.pixels()
-        .for_each(|([x, y], value)| grid.values[y as usize * across + x as usize].re = value - level);
-    let spectrum = grid.forward().values;
-    let peak = best(1..spectrum.len(), |at| spectrum[*at].norm_sqr()).unwrap_or(0);
-    let (fx, fy) = (
-        offset(peak % across, across) as f64 / across as f64,
-        offset(peak / across, down) as f64 / down as f64,
-    );
-
+    let [fx, fy] = chip.strongest_wave(|_| 1.0);
     let wave = |fx: f64, fy: f64, [x, y]: [f64; 2]| (TAU * (fx * x + fy * y)).sin_cos();
     let residuals = |[fx, fy, level, a, b]: [f64; 5]| {
         let residual = |&([x, y], value): &([f64; 2], f64)| {

@@ -67,13 +67,14 @@ pub struct Outputs {
     pub plan: Option<Staged>,
 }
 
-pub fn existing(overwrite: bool) -> Existing {
-    if overwrite { Existing::Replace } else { Existing::Refuse }
-}
-
 impl FormatFlags {
     pub fn output(&self, path: &Path, overwrite: bool) -> Output {
-        Output { path: path.into(), existing: existing(overwrite), options: self.co.clone(), format: self.of }
+        Output {
+            path: path.into(),
+            existing: Existing::replaced_if(overwrite),
+            options: self.co.clone(),
+            format: self.of,
+        }
     }
 }
 
@@ -98,7 +99,7 @@ impl SaveFlags {
             path.display()
         );
         acutance::refuse_input(path, inputs)?;
-        Ok(Some(Staged::new(path, existing(self.overwrite))?))
+        Ok(Some(Staged::new(path, Existing::replaced_if(self.overwrite))?))
     }
 }
 

@@ -8,7 +8,7 @@ mod spectra;
 
 pub use blur::BlurFlags;
 use clap::error::ErrorKind;
-pub use files::{BatchFlags, FormatFlags, InputFlags, RasterFlags, SaveFlags, existing};
+pub use files::{BatchFlags, FormatFlags, InputFlags, RasterFlags, SaveFlags};
 pub use jobs::{FusionFlags, RestoreFlags};
 pub use product::ProductFlags;
 pub use spectra::pair;

@@ -2,13 +2,12 @@
 
 use std::f64::consts::{PI, TAU};
 
-use acutance_compute::fourier::{Grid, offset};
 use acutance_raster::Window;
 use num_complex::Complex64;
 
 use super::lenslets::Lenslets;
 use crate::error::require;
-use crate::numeric::{best, dot, least_squares, mean, mean_and_deviation};
+use crate::numeric::{dot, least_squares, mean, mean_and_deviation};
 use crate::spectra::calibration::terms;
 use crate::{Chip, Result};
 
@@ -67,20 +66,6 @@ impl Fringes {
     }
 }
 
-/// The frequency, in cycles per pixel, of the strongest wave in `chip`.
-fn strongest(chip: &Chip) -> [f64; 2] {
-    let (Window { width, height, .. }, level) = (chip.window, mean(chip.pixels().map(|(_, value)| value)));
-    let side = 2 * width.max(height).next_power_of_two();
-    let (mut grid, hann) =
-        (Grid::zeros(side, side), |at: f64, length: usize| (PI * (at + 0.5) / length as f64).sin().powi(2));
-    for ([x, y], value) in chip.pixels() {
-        grid.values[y as usize * side + x as usize].re = (value - level) * hann(x, width) * hann(y, height);
-    }
-    let grid = grid.forward();
-    let peak = best(0..side * side / 2, |at| grid.values[*at].norm_sqr()).unwrap_or(0);
-    [peak % side, peak / side].map(|bin| offset(bin, side) as f64 / side as f64)
-}
-
 /// The fringes in `frame`, which has been divided by the flat. The fit starts in the middle, and grows.
 pub(super) fn fit(nanometres: f64, frame: &Chip, lenslets: &Lenslets) -> Result<Fringes> {
     let ((cell, centre), unit) =
@@ -90,7 +75,9 @@ pub(super) fn fit(nanometres: f64, frame: &Chip, lenslets: &Lenslets) -> Result<
             .widened(radius as usize, radius as usize)
     };
     let mut radius = (1.5 * cell.width.max(cell.height) as f64).min(256.0);
-    let [along_x, along_y] = strongest(&frame.crop(around(radius))).map(|frequency| TAU * frequency * unit);
+    let hann = |place: f64| (PI * place).sin().powi(2);
+    let [along_x, along_y] =
+        frame.crop(around(radius)).strongest_wave(hann).map(|frequency| TAU * frequency * unit);
     let mut fringes = Fringes {
         nanometres,
         centre,
