@@ -57,7 +57,7 @@ jobs:
           name: dist-source
           path: dist
 
-  publish:
+  crates:
     if: github.ref_type == 'tag'
     needs: [wheels, source]
     runs-on: ubuntu-24.04
@@ -74,6 +74,17 @@ jobs:
       - run: cargo publish --locked
         env:
           CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+
+  # Apart from the crates, so that either can be run again if it fails.
+  pypi:
+    if: github.ref_type == 'tag'
+    needs: [wheels, source]
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: read
+      id-token: write
+    steps:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
