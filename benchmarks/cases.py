@@ -19,6 +19,8 @@ FULL, MIDDLE = (18192, 18499), (5003, 4099)
 FIXED: dict[str, Any] = {"nyquist": peers.NYQUIST, "balance": peers.BALANCE}
 LUCY: dict[str, Any] = {"nyquist": peers.NYQUIST, "method": "richardson-lucy", "iterations": peers.ITERATIONS}
 FRAMES = 32
+# The methods whose peer also blurs the pan, and divides by that.
+MODULATING = ("adaptive", "mtf-glp-hpm")
 
 
 @dataclass
@@ -69,7 +71,7 @@ def fusing(name: str, method: str, side: int, bands: int = 4, ratio: int = 4, **
         [pan, coarse],
         {"method": method},
         out,
-        {"OpenCV": partial(peers.opencv_ihs, pan, coarse, out)},
+        {"OpenCV": partial(peers.opencv_fusion, pan, coarse, out, method in MODULATING)},
     )
 
 
@@ -126,7 +128,7 @@ def measure(_: Path) -> Iterator[Case]:
             "assess",
             pair,
             {"ratio": 4},
-            peers={"NumPy": partial(peers.opencv_scores, *pair)},
+            peers={"OpenCV": partial(peers.opencv_scores, *pair)},
         )
 
 
@@ -180,7 +182,7 @@ def files(_: Path) -> Iterator[Case]:
 def threads(folder: Path) -> Iterator[Case]:
     image, most = scene(*FULL), peers.THREADS
     cases = [
-        restoring("`wiener`", image, FIXED, OpenCV=peers.opencv_wiener),
+        restoring("`wiener`", image, FIXED),
         restoring("`richardson-lucy`", image[:, :4096], LUCY, OpenCV=peers.opencv_lucy),
         fusing("`adaptive`", "adaptive", 8196),
         reconstructing(folder)[1],
@@ -189,7 +191,7 @@ def threads(folder: Path) -> Iterator[Case]:
         for count in sorted({1, min(4, most), most}):
             yield replace(
                 case,
-                name=f"{case.name}, {count} thread(s)",
+                name=f"{case.name}, {count} thread{'s' * (count > 1)}",
                 speed={"device": "cpu", "threads": count},
                 interfaces=("rust",),
             )

@@ -7,8 +7,8 @@ from pathlib import Path
 
 DOCS = Path(__file__).parent.parent / "docs"
 TABLES = ("Restore", "Pansharpen", "Measure", "Spectra")
-LEFT, WIDTH, LINE, LEAST, MOST = 270, 440, 15, 0.03, 12
-SERIES = {"Arrays": "#0b6bcb", "Command": "#d9730d"}
+LEFT, WIDTH, LINE, LEAST, MOST = 270, 440, 15, 0.03, 50
+SERIES = {"Arrays": "#0b6bcb", "Command": "#d9730d", "With the peer's start": "#999"}
 
 
 def place(ratio: float) -> int:
@@ -34,12 +34,12 @@ def main() -> None:
                     f'<circle cx="{x}" cy="{y}" r="4" fill="{hue}"/>'
                     for x, hue in zip(places, SERIES.values(), strict=False)
                 )
-    for ratio in (0.1, 0.5, 1, 2, 5, 10):
+    for ratio in (0.1, 0.5, 1, 2, 5, 10, 30):
         marks.insert(0, f'<path d="M{place(ratio)} 50V{y + 8}" stroke="{"#555" if ratio in (1, 2) else "#ddd"}"/>')
         marks.append(text(place(ratio), 40, f"{ratio}×", 'text-anchor="middle"'))
     marks.append(text(8, 14, "Speed against the fastest peer, on two cores", 'font-weight="bold"'))
     marks += (
-        text(LEFT + 250 + 80 * at, 14, f"● {name}", f'fill="{hue}"') for at, (name, hue) in enumerate(SERIES.items())
+        text(LEFT + 130 + 80 * at, 14, f"● {name}", f'fill="{hue}"') for at, (name, hue) in enumerate(SERIES.items())
     )
     size = f'viewBox="0 0 {LEFT + WIDTH + 10} {y + 16}" width="{LEFT + WIDTH + 10}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from peers import HALO, ITERATIONS, Scene, camera, mertz, mertz_tables, mtf, on_threads, padded, taps, wiener
+from peers import HALO, ITERATIONS, Scene, camera, mtf, on_threads, padded, taps, wiener
 from timing import Job
 
 
@@ -118,14 +118,9 @@ def torch_ihs_resident(pan: Scene, bands: Scene, _: Scene) -> Job:
 
 def cupy_spectra() -> Job:
     import cupy as cp
-    from cupyx.scipy import fft, ndimage
+    from cupyx.scipy import ndimage
 
     frame, *resident = camera()
-    flat, places, *tables = map(cp.asarray, (*resident, *mertz_tables(resident[1].shape[2])))
-    spectra = np.ones((places.shape[1], 129), "f4")
-
-    def job() -> None:
-        cube = ndimage.map_coordinates(cp.asarray(frame) / flat, places, order=1)
-        mertz(cp, fft, cube, tuple(tables)).get(out=spectra)
-
-    return job
+    flat, places, matrix = map(cp.asarray, resident)
+    cube = np.ones((len(matrix), places.shape[2]), "f4")
+    return lambda: (matrix @ ndimage.map_coordinates(cp.asarray(frame) / flat, places, order=1)).get(out=cube)

@@ -2,11 +2,12 @@
 
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,22 @@ import acutance
 
 # Python's keywords that are spelled otherwise as flags.
 FLAGS = {"nodata": "src-nodata", "edges": "edge", "lines": "line"}
+# What each peer's script does before it can read anything. GDAL has programs, whose start is not counted.
+STARTS = {
+    "NumPy": "import tifffile",
+    "SciPy": "import scipy.fft, tifffile",
+    "OpenCV": "import cv2, tifffile",
+    "CuPy": "import cupy, tifffile; cupy.zeros(1)",
+    "PyTorch": "import torch, tifffile; torch.zeros(1).cuda()",
+}
+
+
+@cache
+def start_of(peer: str) -> float:
+    """The seconds that a process takes to do only that."""
+    return (
+        seconds(partial(subprocess.run, [sys.executable, "-c", STARTS[peer]], check=True), 3) if peer in STARTS else 0
+    )
 
 
 def flags(options: dict[str, Any]) -> Iterator[str]:

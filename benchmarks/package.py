@@ -52,4 +52,8 @@ def table(runs: int) -> None:
         da.from_array(np.squeeze(scene(*FULL)), CHUNK).to_zarr(f"{folder}/in")
         for count, rows in [(1, FULL[1]), (2, FULL[1]), (2, FULL[1] // 4)]:
             time, memory = on_workers(count, folder, rows, runs)
-            row(f"Dask, {count} single-threaded worker(s), {FULL[0]} × {rows}", ms(time), f"{memory} MiB in a worker")
+            row(
+                f"Dask, {count} single-threaded worker{'s' * (count > 1)}, {FULL[0]} × {rows}",
+                ms(time),
+                f"{memory} MiB in a worker",
+            )

@@ -175,41 +175,36 @@ def opencv_lines(scene: Scene) -> Job:
     return on_threads(strip, range(0, len(scene), 256))
 
 
-def opencv_ihs(pan: Scene, bands: Scene, out: Scene) -> Job:
-    """Fast IHS with cubic enlarging, and with no matching or alignment."""
+def enlarged(coarse: Scene, ratio: int, rows: range) -> Any:
+    """Some rows of ``coarse``, enlarged by cubic interpolation."""
+    import cv2
+
+    fine = cv2.resize(coarse.astype("f4", copy=False), None, fx=ratio, fy=ratio, interpolation=cv2.INTER_CUBIC)
+    return fine[rows.start : rows.stop]
+
+
+def opencv_fusion(pan: Scene, bands: Scene, out: Scene, modulates: bool = False) -> Job:
+    """Fast IHS, or MTF-GLP with high-pass modulation and one MTF for all the bands. Neither matches or aligns."""
     import cv2
 
     ratio, depth = len(pan) // bands.shape[1], {"u1": cv2.CV_8U, "u2": cv2.CV_16U, "f4": cv2.CV_32F}[out.dtype.str[1:]]
+    margin = 3 if modulates else 2
 
     def strip(y: int) -> None:
-        top, sharp = max(y // ratio - 2, 0), pan[y : y + 128]
-        coarse = bands[:, top : (y + 128) // ratio + 2].astype("f4")
-        for band, target in zip(coarse - coarse.mean(0), out, strict=True):
-            fine = cv2.resize(band, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_CUBIC)
-            cv2.add(fine[y - top * ratio :][: len(sharp)], sharp, target[y : y + 128], dtype=depth)
-
-    cv2.setNumThreads(1)
-    return on_threads(strip, range(0, len(pan), 128))
-
-
-def opencv_hpm(pan: Scene, bands: Scene, out: Scene) -> Job:
-    """MTF-GLP with high-pass modulation and one MTF for all the bands, and with no matching or alignment."""
-    import cv2
-
-    ratio, depth = len(pan) // bands.shape[1], {"u1": cv2.CV_8U, "u2": cv2.CV_16U, "f4": cv2.CV_32F}[out.dtype.str[1:]]
-
-    def strip(y: int) -> None:
-        top, sharp = max(y // ratio - 3, 0), pan[y : y + 128]
-        around = pan[top * ratio : y + 128 + 3 * ratio].astype("f4")
-        soft = cv2.GaussianBlur(around, (4 * ratio + 1,) * 2, ratio / 2)[ratio // 2 :: ratio, ratio // 2 :: ratio]
-
-        def enlarged(band: Any) -> Any:
-            fine = cv2.resize(band.astype("f4"), None, fx=ratio, fy=ratio, interpolation=cv2.INTER_CUBIC)
-            return fine[y - top * ratio :][: len(sharp)]
-
-        gain = cv2.divide(sharp, enlarged(soft), dtype=cv2.CV_32F)
-        for band, target in zip(bands[:, top : top + len(soft)], out, strict=True):
-            cv2.multiply(enlarged(band), gain, target[y : y + 128], dtype=depth)
+        top, sharp, targets = max(y // ratio - margin, 0), pan[y : y + 128], out[:, y : y + 128]
+        coarse, rows = (
+            bands[:, top : (y + 128) // ratio + margin].astype("f4"),
+            range(y - top * ratio, y - top * ratio + len(sharp)),
+        )
+        if modulates:
+            around = pan[top * ratio : y + 128 + margin * ratio].astype("f4")
+            soft = cv2.GaussianBlur(around, (4 * ratio + 1,) * 2, ratio / 2)[ratio // 2 :: ratio, ratio // 2 :: ratio]
+            gain = cv2.divide(sharp, enlarged(soft, ratio, rows), dtype=cv2.CV_32F)
+            for band, target in zip(coarse, targets, strict=True):
+                cv2.multiply(enlarged(band, ratio, rows), gain, target, dtype=depth)
+        else:
+            for band, target in zip(coarse - coarse.mean(0), targets, strict=True):
+                cv2.add(enlarged(band, ratio, rows), sharp, target, dtype=depth)
 
     cv2.setNumThreads(1)
     return on_threads(strip, range(0, len(pan), 128))
@@ -235,7 +230,7 @@ def opencv_scores(image: Scene, truth: Scene) -> Job:
     return on_threads(strip, range(0, image.shape[1], 32))
 
 
-def gdal_brovey(pan: Path, bands: Path, out: Path, **options: object) -> None:
+def gdal_brovey(pan: Path, bands: Path, out: Path) -> None:
     """What gdal_pansharpen does, on every core."""
     import rasterio.shutil
 
@@ -244,63 +239,57 @@ def gdal_brovey(pan: Path, bands: Path, out: Path, **options: object) -> None:
         spectral = "".join(f'<SpectralBand dstBand="{n}">{source(bands, n)}</SpectralBand>' for n in raster.indexes)
     settings = f"<NumThreads>ALL_CPUS</NumThreads><PanchroBand>{source(pan, 1)}</PanchroBand>{spectral}"
     vrt = f'<VRTDataset subClass="VRTPansharpenedDataset"><PansharpeningOptions>{settings}</PansharpeningOptions>'
-    rasterio.shutil.copy(vrt + "</VRTDataset>", out, "GTiff", **options)
-
-
-FRAME, LENSLETS = (2472, 3296), (13, 18)
-
-
-def mertz(xp: Any, fft: Any, cube: Any, tables: tuple[Any, ...], size: int = 256) -> Any:
-    """Detrends, apodizes and corrects the phase of interferograms laid out as (points, samples)."""
-    trends, window, short_window = tables
-    cube = cube - (cube @ trends) @ trends.T
-    full, short = (fft.rfft(cube * weights, size) for weights in (window, short_window))
-    return (full * short.conj()).real / (xp.abs(short) + 1e-12)
-
-
-def mertz_tables(samples: int) -> tuple[Any, ...]:
-    trends = np.linalg.qr(np.vander(np.linspace(-1, 1, samples), 3))[0]
-    short = np.pad(np.bartlett(64), (samples - 64) // 2)
-    return tuple(table.astype("f4") for table in (trends, np.hamming(samples), short))
+    rasterio.shutil.copy(vrt + "</VRTDataset>", out, "GTiff")
 
 
 def scipy_spectra(samples: Scene) -> Job:
-    """Mertz's method on ``(sample, y, x)``, filled with zeros as acutance does. It is told the zero path."""
+    """Mertz's method on ``(sample, y, x)``, detrended and zero-filled as acutance does, and told the zero path."""
     from scipy import fft
 
-    cube, tables = samples.reshape(len(samples), -1), mertz_tables(len(samples))
-    size = 2 << (len(samples) - 1).bit_length()
+    cube, count = samples.reshape(len(samples), -1), len(samples)
+    trends = np.linalg.qr(np.vander(np.linspace(-1, 1, count), 3))[0].astype("f4")
+    windows = np.hamming(count).astype("f4"), np.pad(np.bartlett(64), (count - 64) // 2).astype("f4")
+    size = 2 << (count - 1).bit_length()
     spectra = np.ones((size // 2 + 1, cube.shape[1]), "f4")
 
     def part(first: int) -> None:
-        spectra[:, first : first + 256] = mertz(
-            np, fft, cube[:, first : first + 256].T.astype("f4", "C"), tables, size
-        ).T
+        some = cube[:, first : first + 256].T.astype("f4", "C")
+        some -= (some @ trends) @ trends.T
+        full, short = (fft.rfft(some * window, size) for window in windows)
+        spectra[:, first : first + 256] = ((full * short.conj()).real / (abs(short) + 1e-12)).T
 
     return on_threads(part, range(0, cube.shape[1], 256))
 
 
-def camera() -> tuple[Any, Any, Any]:
-    """A frame, its flat, and the rows and columns of each point in each sub-image."""
+FRAME, LENSLETS, WAVELENGTHS = (2472, 3296), (13, 18), 106
+
+
+def camera() -> tuple[Any, Any, Any, Any]:
+    """A frame, its flat, the rows and columns of each point in each sub-image, and a matrix from samples to bands."""
     random = np.random.default_rng(1)
     height, width = FRAME[0] // LENSLETS[0], FRAME[1] // LENSLETS[1]
-    points = np.indices((height - 2, width - 2)).reshape(2, -1, 1)
-    corners = np.indices(LENSLETS).reshape(2, 1, -1) * np.reshape([height, width], (2, 1, 1))
+    points = np.indices((height - 2, width - 2)).reshape(2, 1, -1)
+    corners = np.indices(LENSLETS).reshape(2, -1, 1) * np.reshape([height, width], (2, 1, 1))
     places = (points + corners + random.random(corners.shape)).astype("f4")
-    return random.integers(0, 1024, FRAME, "u2"), random.random(FRAME, "f4") + 1, places
+    matrix = random.random((WAVELENGTHS, corners.shape[1]), "f4")
+    return random.integers(0, 1024, FRAME, "u2"), random.random(FRAME, "f4") + 1, places, matrix
 
 
 def opencv_spectra() -> Job:
+    """Every stage after sampling is folded into one matrix, as if all the points had the same zero path."""
     import cv2
-    from scipy import fft
 
     cv2.setNumThreads(1)
-    frame, flat, (rows, cols) = camera()
-    tables, spectra, level = mertz_tables(rows.shape[1]), np.ones((len(rows), 129), "f4"), np.ones_like(flat)
+    frame, flat, (rows, cols), matrix = camera()
+    level, starts = np.ones_like(flat), range(0, rows.shape[1], 1024)
+    maps = {first: (cols[:, first : first + 1024].copy(), rows[:, first : first + 1024].copy()) for first in starts}
+    cube = np.ones((len(matrix), rows.shape[1]), "f4")
+
+    def divide(top: int) -> None:
+        np.divide(frame[top : top + 256], flat[top : top + 256], out=level[top : top + 256])
 
     def part(first: int) -> None:
-        own = slice(first, first + 512)
-        spectra[own] = mertz(np, fft, cv2.remap(level, cols[own], rows[own], cv2.INTER_LINEAR), tables)
+        cube[:, first : first + 1024] = matrix @ cv2.remap(level, *maps[first], cv2.INTER_LINEAR)
 
-    parts = on_threads(part, range(0, len(rows), 512))
-    return lambda: (np.divide(frame, flat, out=level), parts())
+    jobs = on_threads(divide, range(0, len(frame), 256)), on_threads(part, starts)
+    return lambda: [job() for job in jobs]

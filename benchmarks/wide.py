@@ -2,6 +2,11 @@
 tables in milliseconds. `benchmarks/run` builds what it needs, and runs it.
 """
 
+import os
+
+# The peers have threads of their own, beside which those of NumPy's BLAS would only slow them.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import argparse
 import importlib.util
 import re
@@ -10,23 +15,22 @@ import tempfile
 import warnings
 from pathlib import Path
 
+import memory
 import package
 from cases import TABLES
-from interfaces import Trial
+from interfaces import Trial, start_of
 from timing import header, ms, row
+
+
+def times_as_long(theirs: float, own: float) -> str:
+    return f"{theirs / own:.{1 + (theirs < own / 10)}f}×"
 
 
 def against(own: float, rivals: dict[str, float], limit: float | None) -> list[str]:
     """The fastest peer, how many times as long it takes, and the limit."""
     name = min(rivals, key=rivals.__getitem__, default=None)
-    return [
-        *(
-            [f"{name} {ms(rivals[name])}", f"{rivals[name] / own:.{1 + (rivals[name] < own / 10)}f}×"]
-            if name
-            else ["", ""]
-        ),
-        ms(limit) if limit else "",
-    ]
+    fastest = [f"{name} {ms(rivals[name])}", times_as_long(rivals[name], own)] if name else ["", ""]
+    return [*fastest, ms(limit) if limit else ""]
 
 
 def cells(trial: Trial, columns: list[str]) -> list[str]:
@@ -43,6 +47,8 @@ def cells(trial: Trial, columns: list[str]) -> list[str]:
     if "command" in own:
         rivals = trial.file_peers(rivals)
         found += [ms(own["command"]), *against(own["command"], rivals, trial.file_limit())]
+        started = [time + start_of(name) for name, time in rivals.items()]
+        found += [times_as_long(min(started), own["command"]) if started else ""]
         found += [ms(rivals["GDAL"])] if "GDAL" in rivals and "GDAL" in columns else []
     return found + [""] * (len(columns) - len(found))
 
@@ -50,7 +56,10 @@ def cells(trial: Trial, columns: list[str]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "tables", nargs="*", metavar="TABLE", help=f"of {', '.join(TABLES)}, package; by default all that can run"
+        "tables",
+        nargs="*",
+        metavar="TABLE",
+        help=f"of {', '.join(TABLES)}, memory, package; by default all that can run",
     )
     parser.add_argument("--rows", default="", help="only those that match this pattern")
     parser.add_argument("--runs", type=int, default=5)
@@ -59,10 +68,13 @@ def main() -> None:
     warnings.filterwarnings("ignore", "Dataset has no geotransform")
 
     subprocess.run([args.programs / "acutance", "devices"], check=True)
-    on_files, in_memory = ["Command", "Peer", "Ratio", "Limit"], ["Peer", "Ratio", "Limit"]
+    on_files, in_memory = ["Command", "Peer", "Ratio", "Limit", "With start"], ["Peer", "Ratio", "Limit"]
     for table in args.tables or [
-        name for name in [*TABLES, "package"] if name != "gpu" or importlib.util.find_spec("cupy")
+        name for name in [*TABLES, "memory", "package"] if name != "gpu" or importlib.util.find_spec("cupy")
     ]:
+        if table == "memory":
+            memory.table(args.programs)
+            continue
         if table == "package":
             package.table(args.runs)
             continue
