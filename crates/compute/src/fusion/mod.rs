@@ -68,17 +68,7 @@ impl Fusion {
         };
         let may_have_fill = inputs.iter().any(|(_, levels)| levels.may_have_fill());
         let (plain, careful) = (schedule(false), may_have_fill.then(|| schedule(true)));
-        let mut fusion = Self {
-            inputs,
-            levels,
-            window,
-            cell: std::env::var("CELL").map_or(CELL, |c| {
-                let (a, b) = c.split_once("x").unwrap();
-                [a.parse().unwrap(), b.parse().unwrap()]
-            }),
-            plain,
-            careful,
-        };
+        let mut fusion = Self { inputs, levels, window, cell: CELL, plain, careful };
         while fusion.cell != SMALLEST_CELL && fusion.bytes_for(&fusion.plain) > CELL_BYTES {
             let [width, height] = fusion.cell;
             fusion.cell = if width > 2 * height { [width / 2, height] } else { [width, height / 2] };
