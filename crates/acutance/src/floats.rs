@@ -3,6 +3,9 @@
 use acutance_compute::Levels;
 use acutance_raster::{Block, Grain, Result, SampleType, Shape, Sink, Source};
 
+/// The samples, of bands that are stored apart, that are converted at a time, in the cache.
+const AT_ONCE: usize = 1 << 16;
+
 /// A source, with NaN for its fill and for what its mask hides.
 #[derive(Clone, Copy)]
 pub(crate) struct Floats<'a> {
@@ -12,9 +15,15 @@ pub(crate) struct Floats<'a> {
 
 impl Floats<'_> {
     pub(crate) fn read_unmasked(&self, block: &Block, values: &mut [f32]) -> Result<()> {
-        let mut samples = vec![0; block.samples() * self.source.shape().sample.bytes()];
-        self.source.read(block, &mut samples)?;
-        self.levels.unpack(&samples, values);
+        let (area, size) = (block.window.area().max(1), self.source.shape().sample.bytes());
+        let at_once = if self.source.grain().all_bands { block.bands.len() } else { AT_ONCE / area }.max(1);
+        let mut samples = vec![0; at_once.min(block.bands.len()) * area * size];
+        for (first, values) in block.bands.clone().step_by(at_once).zip(values.chunks_mut(at_once * area)) {
+            let some = Block { window: block.window, bands: first..block.bands.end.min(first + at_once) };
+            let samples = &mut samples[..some.samples() * size];
+            self.source.read(&some, samples)?;
+            self.levels.unpack(samples, values);
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use acutance_compute::{Engine, Levels};
 use acutance_raster::{Block, SampleType, Shape, Source, Window};
@@ -68,16 +69,17 @@ impl<'a> Scene<'a> {
     }
 
     /// Reads `window` of every band, to be looked at part by part.
-    pub(crate) fn excerpt(&self, window: Window) -> Result<Excerpt<'a>> {
-        self.read(Block { window, bands: 0..self.shape().bands })
+    pub(crate) fn excerpt(&self, window: Window, rooms: &'a Rooms) -> Result<Excerpt<'a>> {
+        self.read(Block { window, bands: 0..self.shape().bands }, rooms)
     }
 
     pub(crate) fn chips(&self, block: &Block) -> Result<Vec<Chip>> {
-        let excerpt = self.read(block.clone())?;
+        let rooms = Rooms::default();
+        let excerpt = self.read(block.clone(), &rooms)?;
         Ok(block.bands.clone().map(|band| excerpt.chip(band, block.window)).collect())
     }
 
-    fn read(&self, block: Block) -> Result<Excerpt<'a>> {
+    fn read(&self, block: Block, rooms: &'a Rooms) -> Result<Excerpt<'a>> {
         let floats = Floats { source: self.source, levels: self.levels() };
         let (source, levels): (&dyn Source, _) = match self.source.has_mask() {
             true => (&floats, Levels::new(SampleType::F32, None, None)),
@@ -87,14 +89,20 @@ impl<'a> Scene<'a> {
         let (block, pixels) = match self.source.in_memory().filter(|_| !self.source.has_mask()) {
             Some(whole) => (self.shape().block(), whole.into()),
             None => {
-                let mut pixels = vec![0; block.samples() * sample.bytes()];
+                let len = block.samples() * sample.bytes();
+                let mut pixels = rooms.0.lock().unwrap().pop().unwrap_or_else(|| vec![0; len]);
+                pixels.resize(len, 0);
                 source.read(&block, &mut pixels)?;
                 (block, pixels.into())
             }
         };
-        Ok(Excerpt { source: self.source, sample, levels, block, pixels })
+        Ok(Excerpt { source: self.source, sample, levels, block, pixels, rooms })
     }
 }
+
+/// The memory of excerpts that are done with, since fresh pages take longer to get than to fill.
+#[derive(Default)]
+pub(crate) struct Rooms(Mutex<Vec<Vec<u8>>>);
 
 /// A block of a scene, as it is stored, or as `f32` if it has a mask.
 pub(crate) struct Excerpt<'a> {
@@ -103,6 +111,15 @@ pub(crate) struct Excerpt<'a> {
     levels: Levels,
     block: Block,
     pixels: Cow<'a, [u8]>,
+    rooms: &'a Rooms,
+}
+
+impl Drop for Excerpt<'_> {
+    fn drop(&mut self) {
+        if let Cow::Owned(room) = std::mem::take(&mut self.pixels) {
+            self.rooms.0.lock().unwrap().push(room);
+        }
+    }
 }
 
 impl Excerpt<'_> {

@@ -10,6 +10,7 @@ use crate::error::require;
 use crate::numeric::mean;
 use crate::pansharpen::{Align, Alignment, PAN_NYQUIST, Pair, band_nyquists};
 use crate::parallel::total;
+use crate::scene::Rooms;
 use crate::{Chip, Result, Scene, Sensor};
 
 /// How far a fused image strays from its pan and its bands. For a distortion 0 is best, and for the others 1.
@@ -49,11 +50,13 @@ impl Distortions {
             touched.height
         );
         let place = place.unwrap_or(touched);
+        let rooms: [Rooms; 3] = Default::default();
         // Reads a window of the pan's grid, and gives any part of it: the image's bands and then the pan.
         let on_image =
             |window: Window| Window { col: window.col - place.col, row: window.row - place.row, ..window };
         let sharp = |window: Window| -> Result<_> {
-            let (image, pan) = (image.excerpt(on_image(window))?, pair.pan.excerpt(window)?);
+            let (image, pan) =
+                (image.excerpt(on_image(window), &rooms[0])?, pair.pan.excerpt(window, &rooms[1])?);
             Ok(move |window: Window| {
                 let bands =
                     image.measurements(on_image(window)).into_iter().map(|chip| Chip { window, ..chip });
@@ -81,7 +84,7 @@ impl Distortions {
             bands * grids.mean_ratio().powi(2) as usize,
         );
         let measure = |tile: &Window| {
-            let (sharp, coarse) = (sharp(under(*tile))?, pair.bands.excerpt(*tile)?);
+            let (sharp, coarse) = (sharp(under(*tile))?, pair.bands.excerpt(*tile, &rooms[2])?);
             let sums = |part: Window| {
                 let reduce = |(chip, nyquist): (&Chip, &f64)| chip.resampled(&grids.reducing(*nyquist), part);
                 let (reduced, coarse): (Vec<_>, _) = (

@@ -10,6 +10,7 @@ use crate::error::require;
 use crate::moments::Moments;
 use crate::numeric::mean;
 use crate::parallel::total;
+use crate::scene::Rooms;
 use crate::sums::sum_over;
 use crate::{Chip, Result, Scene};
 
@@ -54,9 +55,10 @@ impl Scores {
             whole.width,
             whole.height
         );
+        let rooms = Rooms::default();
         let measure = |tile: &Window| {
             let around = |window: Window| window.widened(1, 1).clipped_to(&whole);
-            let excerpts = [reference.excerpt(around(*tile))?, image.excerpt(around(*tile))?];
+            let excerpts = [reference.excerpt(around(*tile), &rooms)?, image.excerpt(around(*tile), &rooms)?];
             let sums =
                 |part| Sums::of(&excerpts.each_ref().map(|excerpt| excerpt.measurements(around(part))), part);
             Ok(parts(*tile, bands).map(sums).reduce(Sums::merged).expect("no window is empty"))

@@ -21,15 +21,20 @@ pub(super) type Gain<'a> = &'a dyn Fn(Bin) -> Complex64;
 /// How much error a cut may cause.
 #[derive(Clone, Copy)]
 pub(super) enum Tolerance<'a> {
-    /// 0.1% of the standard deviation of a scene as sharp as satellites deliver, rms.
+    /// 0.1% of the standard deviation of a scene as sharp as satellites deliver, rms, and [`LARGEST_LOST_TAP`].
     Typical,
     /// This mean square, in an input that has this power at each frequency.
     Within(f64, &'a dyn Fn(Bin) -> f64),
 }
 
-/// On WorldView-2 and Landsat 8 scenes, this overstates a cut's error by 1.6 to 2.6 times.
+/// A glint 20 deviations high then leaves an error of 2% of one. The rms alone does not see that.
+const LARGEST_LOST_TAP: f64 = 1e-3;
+
+/// A power law, less some of what optics lose towards Nyquist. On WorldView-2 and Landsat 8 scenes, it
+/// overstates a cut's error by a quarter or more.
 fn typical_power(bin: Bin) -> f64 {
-    ((bin.frequency.powi(2) + 1.0 / 4096.0) as f32).powf(-1.3).into()
+    let squared = bin.frequency.powi(2);
+    f64::from(((squared + 1.0 / 4096.0) as f32).powf(-1.3)) / (1.0 + 10.0 * squared * squared)
 }
 
 /// Cuts filters of one blur.
@@ -90,14 +95,15 @@ struct Exact {
     /// The filter's gain and the input's power, in each column up to the middle one. The rest mirror them.
     columns: Vec<(Complex64, f64)>,
     allowed: f64,
+    largest_lost: f64,
 }
 
 impl Exact {
     fn new(blur: Grid, gain: Gain, tolerance: Tolerance) -> Self {
         let Grid { width, height, .. } = blur;
-        let (power, allowed): (&dyn Fn(Bin) -> f64, _) = match tolerance {
-            Tolerance::Typical => (&typical_power, None),
-            Tolerance::Within(allowed, power) => (power, Some(allowed)),
+        let (power, allowed, largest_lost): (&dyn Fn(Bin) -> f64, _, _) = match tolerance {
+            Tolerance::Typical => (&typical_power, None, LARGEST_LOST_TAP),
+            Tolerance::Within(allowed, power) => (power, Some(allowed), f64::INFINITY),
         };
         let half = (0..=width / 2).flat_map(|x| (0..height).map(move |y| [x, y]));
         let (bin, mut columns) = (bin_of(&blur), Vec::with_capacity((width / 2 + 1) * height));
@@ -112,7 +118,7 @@ impl Exact {
             energy[0].iter_mut().zip(row).for_each(|(sum, tap)| *sum += tap.re * tap.re);
             energy[1][y] = row.iter().map(|tap| tap.re * tap.re).sum();
         }
-        let mut exact = Self { taps, energy, columns, allowed: 0.0 };
+        let mut exact = Self { taps, energy, columns, allowed: 0.0, largest_lost };
         let total = |(x, column): (usize, &[(Complex64, f64)])| {
             exact.share(x) * column.iter().map(|bin| bin.1).sum::<f64>()
         };
@@ -135,6 +141,16 @@ impl Exact {
             .sum()
     }
 
+    /// Whether any tap beyond `radius` is too large to lose.
+    fn loses_a_peak(&self, radius: [usize; 2]) -> bool {
+        let Grid { width, height, values } = &self.taps;
+        let is_beyond = |at: usize| {
+            offset(at % width, *width).unsigned_abs() > radius[0]
+                || offset(at / width, *height).unsigned_abs() > radius[1]
+        };
+        values.iter().enumerate().any(|(at, tap)| tap.re.abs() > self.largest_lost && is_beyond(at))
+    }
+
     /// The kernel cut to `radius`, with the filter's own gain on flat ground.
     fn cut(&self, radius: [usize; 2]) -> Kernel {
         let [taper_x, taper_y] = radius.map(taper);
@@ -146,9 +162,11 @@ impl Exact {
 
     fn cut_within_tolerance(&self, radius: [usize; 2]) -> Option<Kernel> {
         let Grid { width, height, .. } = self.taps;
-        // An input is nowhere much weaker than at Nyquist, so most radii fail with no transform.
-        let weakest = 0.75 * self.columns[width / 2 * height].1.min(self.columns[height / 2].1);
-        if (self.tail(0, radius[0]) + self.tail(1, radius[1])) * weakest > self.allowed {
+        // Where a cut errs, an input has at least half its power at Nyquist, so most radii fail with no transform.
+        let weakest = 0.5 * self.columns[width / 2 * height].1.min(self.columns[height / 2].1);
+        if (self.tail(0, radius[0]) + self.tail(1, radius[1])) * weakest > self.allowed
+            || self.loses_a_peak(radius)
+        {
             return None;
         }
         let (kernel, mut error) = (self.cut(radius), 0.0);

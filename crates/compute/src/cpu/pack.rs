@@ -9,27 +9,33 @@ use super::vector::{GROUP, Group, Vector, WIDEST_GROUP, unroll};
 use crate::Levels;
 use crate::shared::arithmetic::Real;
 
-/// Converts `values` to valid samples, and if `keeps_gaps`, NaN to the fill value.
+/// Converts `values` to valid samples, and if `keeps_gaps`, NaN to the fill value. Fetches as much of `ahead`.
 pub(crate) fn pack(
     set: InstructionSet,
     levels: &Levels,
     values: &[f32],
     keeps_gaps: bool,
     samples: &mut [u8],
+    ahead: &[u8],
 ) {
-    dispatch!(set, simd => pack_with(Packer::new(simd, levels), values, keeps_gaps, samples));
+    dispatch!(set, simd => pack_with(Packer::new(simd, levels), values, keeps_gaps, samples, ahead));
 }
 
 #[inline(always)]
-fn pack_with<S: Simd>(packer: Packer<S>, values: &[f32], keeps_gaps: bool, samples: &mut [u8]) {
+fn pack_with<S: Simd>(packer: Packer<S>, values: &[f32], keeps_gaps: bool, samples: &mut [u8], ahead: &[u8]) {
     let (len, mut padded) = (Vector::<S>::IN_GROUP, [0.0; WIDEST_GROUP]);
-    for (index, mut values) in values.chunks(len).enumerate() {
-        if values.len() < len {
+    let (last, values) = match values.len().checked_sub(len) {
+        Some(last) => (last, values),
+        None => {
             padded[..values.len()].copy_from_slice(values);
-            values = &padded;
+            (0, &padded[..len])
         }
-        let group = Vector::load_group(packer.simd, values, 0);
-        packer.pack(group, keeps_gaps.then_some(group), &mut samples[index * len * packer.size..], (&[], 0));
+    };
+    // The last group overlaps the one before it, so that it too is whole.
+    for first in (0..values.len()).step_by(len).map(|first| first.min(last)) {
+        let group = Vector::load_group(packer.simd, values, first);
+        let at = first * packer.size;
+        packer.pack(group, keeps_gaps.then_some(group), &mut samples[at..], (ahead, at));
     }
 }
 

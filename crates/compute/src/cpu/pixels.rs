@@ -8,7 +8,7 @@ use super::convert;
 use super::instructions::InstructionSet;
 use super::mend::Mender;
 use super::pack::pack;
-use super::prefetch::{ROWS_AHEAD, prefetch, prefetch_ahead};
+use super::prefetch::{ROWS_AHEAD, prefetch_ahead};
 use crate::Plan;
 
 /// A window of one band, to be read.
@@ -140,13 +140,19 @@ impl<'a> Pair<'a> {
     pub(super) fn write(&self, y: usize, values: [&[f32]; 2], has_fill: bool, output: &mut Output) {
         let Plan { levels, tiling, .. } = self.plan;
         let row = self.kept.row + y - tiling.y.radius;
-        if let Some(ahead) = output.rows.get(row - output.window.row + ROWS_AHEAD) {
-            prefetch(ahead, span(self.plan, output.window, self.kept.cols()));
-        }
-        let samples = &mut *output.rows[row - output.window.row];
+        let (samples, later) =
+            output.rows[row - output.window.row..].split_first_mut().expect("the row is kept");
         for (Side { kept, .. }, values) in self.sides.iter().flatten().zip(values) {
-            let samples = &mut samples[span(self.plan, output.window, kept.clone())];
-            pack(self.set, levels, &values[tiling.x.radius..][..kept.len()], false, samples);
+            let bytes = span(self.plan, output.window, kept.clone());
+            let ahead = later.get(ROWS_AHEAD - 1).map_or(&[][..], |row| &row[bytes.clone()]);
+            pack(
+                self.set,
+                levels,
+                &values[tiling.x.radius..][..kept.len()],
+                false,
+                &mut samples[bytes],
+                ahead,
+            );
         }
         if has_fill {
             let [from, to] =

@@ -24,7 +24,8 @@ pub(super) fn prefetch_ahead(bytes: &[u8], span: Range<usize>, row_bytes: usize)
 /// Fetches a line for each line's worth of `len` bytes, which is enough for a caller that goes on from there.
 #[inline(always)]
 pub(super) fn prefetch_part(bytes: &[u8], start: usize, len: usize) {
-    for line in 0..len.div_ceil(CACHE_LINE) {
-        prefetch_index(bytes, start + line * CACHE_LINE);
+    // An empty slice points at no page, and looking for that takes long.
+    if !bytes.is_empty() {
+        (0..len.div_ceil(CACHE_LINE)).for_each(|line| prefetch_index(bytes, start + line * CACHE_LINE));
     }
 }

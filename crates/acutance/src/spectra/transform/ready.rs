@@ -18,8 +18,10 @@ use crate::spectra::Options;
 use crate::spectra::stages::{Conditioner, LANES};
 use crate::{Engine, Nodata, Progress, Result, Scene, parallel};
 
-/// The most values in a part of the input that a thread takes: enough for long runs of each band.
+/// The values in a part of the input that a thread takes, which then stays in the cache.
 const PART_VALUES: usize = 1 << 19;
+/// The least pixels in a part of a file, since each band of a part takes a call to read or write.
+const FILE_PIXELS: usize = 4096;
 
 /// A transform, ready for interferograms of one length.
 pub(super) struct Ready<'a> {
@@ -91,8 +93,13 @@ impl<'a> Ready<'a> {
             progress,
         )?;
         // A part is held as it is stored, as floats, and as spectra.
-        let values = (engine.settings().memory / scene.threads / 32).min(PART_VALUES);
-        let pixels = (values / self.conditioner.samples.max(shape.bands))
+        let (values, depth) =
+            (engine.settings().memory / scene.threads / 32, self.conditioner.samples.max(shape.bands));
+        let is_on_file = source.grain().whole_rows || sink.grain().whole_rows;
+        let least = if is_on_file { FILE_PIXELS } else { 1 };
+        let pixels = (PART_VALUES / depth)
+            .max(least)
+            .min(values / depth)
             .min(shape.window().area().div_ceil(scene.threads))
             .max(1);
         let parts: Vec<_> =
