@@ -71,7 +71,7 @@ impl Levels {
 
     /// Converts `values` to `samples`, and NaN to the fill value. Integers that have none get 0.
     pub fn pack(&self, values: &[f32], samples: &mut [u8]) {
-        pack(InstructionSet::best(), self, values, true, samples, &[]);
+        pack(InstructionSet::best(), self, values, samples);
     }
 
     /// Whether clamping alone leaves the fill value within reach.

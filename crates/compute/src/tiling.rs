@@ -42,6 +42,7 @@ impl Axis {
     ///
     /// The raster is mirrored at its borders. Beyond the reach of any kept pixel the last one
     /// repeats, so that a tile never needs more than its own margin.
+    #[inline]
     pub(crate) fn pixel(&self, start: usize, index: usize, size: usize) -> usize {
         let at = (start + index).min(size + 2 * self.radius - 1) as isize - self.radius as isize;
         let at = if at < 0 { -1 - at } else { at } as usize;

@@ -12,7 +12,7 @@ pub(crate) fn unpack(set: InstructionSet, levels: &Levels, samples: &[u8], value
 }
 
 #[inline(always)]
-fn unpack_as<T: Sample>(levels: Levels, samples: &[u8], values: &mut [f32]) -> bool {
+pub(super) fn unpack_as<T: Sample>(levels: Levels, samples: &[u8], values: &mut [f32]) -> bool {
     let pairs = values.iter_mut().zip(T::each(samples));
     if !levels.may_have_fill() {
         pairs.for_each(|(value, sample)| *value = sample.to_f32());

@@ -9,34 +9,9 @@ use super::vector::{GROUP, Group, Vector, WIDEST_GROUP, unroll};
 use crate::Levels;
 use crate::shared::arithmetic::Real;
 
-/// Converts `values` to valid samples, and if `keeps_gaps`, NaN to the fill value. Fetches as much of `ahead`.
-pub(crate) fn pack(
-    set: InstructionSet,
-    levels: &Levels,
-    values: &[f32],
-    keeps_gaps: bool,
-    samples: &mut [u8],
-    ahead: &[u8],
-) {
-    dispatch!(set, simd => pack_with(Packer::new(simd, levels), values, keeps_gaps, samples, ahead));
-}
-
-#[inline(always)]
-fn pack_with<S: Simd>(packer: Packer<S>, values: &[f32], keeps_gaps: bool, samples: &mut [u8], ahead: &[u8]) {
-    let (len, mut padded) = (Vector::<S>::IN_GROUP, [0.0; WIDEST_GROUP]);
-    let (last, values) = match values.len().checked_sub(len) {
-        Some(last) => (last, values),
-        None => {
-            padded[..values.len()].copy_from_slice(values);
-            (0, &padded[..len])
-        }
-    };
-    // The last group overlaps the one before it, so that it too is whole.
-    for first in (0..values.len()).step_by(len).map(|first| first.min(last)) {
-        let group = Vector::load_group(packer.simd, values, first);
-        let at = first * packer.size;
-        packer.pack(group, keeps_gaps.then_some(group), &mut samples[at..], (ahead, at));
-    }
+/// Converts `values` to valid samples, and NaN to the fill value.
+pub(crate) fn pack(set: InstructionSet, levels: &Levels, values: &[f32], samples: &mut [u8]) {
+    dispatch!(set, simd => Packer::new(simd, levels).pack_row(values, true, samples, &[]));
 }
 
 /// [`Levels`], ready for a group of vectors at a time.
@@ -61,6 +36,27 @@ impl<'a, S: Simd> Packer<'a, S> {
             if size <= 2 || sample == SampleType::F32 { size * Vector::<S>::IN_GROUP } else { usize::MAX };
         let fill = if levels.fill.is_nan() && !sample.is_float() { 0.0 } else { levels.fill };
         Self { simd, levels, size, in_vectors, avoids_fill: levels.fill_is_in_range(), fill }
+    }
+
+    /// Converts all of `values`, and if it `keeps_gaps`, NaN to the fill value. Fetches as much of a row `ahead`.
+    #[inline(always)]
+    pub(super) fn pack_row(&self, values: &[f32], keeps_gaps: bool, samples: &mut [u8], ahead: &[u8]) {
+        let len = Vector::<S>::IN_GROUP;
+        let mut padded;
+        let (last, values) = match values.len().checked_sub(len) {
+            Some(last) => (last, values),
+            None => {
+                padded = [0.0; WIDEST_GROUP];
+                padded[..values.len()].copy_from_slice(values);
+                (0, &padded[..len])
+            }
+        };
+        for index in 0..values.len().div_ceil(len) {
+            // The last group overlaps the one before it, so that it too is whole.
+            let first = last.min(index * len);
+            let (group, at) = (Vector::load_group(self.simd, values, first), first * self.size);
+            self.pack(group, keeps_gaps.then_some(group), &mut samples[at..], (ahead, at));
+        }
     }
 
     /// Converts as many of `values` as `samples` has room for, and fetches as much of a row ahead, from `at`.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use acutance_raster::Window;
+use acutance_raster::{Window, with_sample};
 
 use super::convert;
-use super::instructions::InstructionSet;
+use super::instructions::{InstructionSet, dispatch};
 use super::mend::Mender;
-use super::pack::pack;
+use super::pack::Packer;
 use super::prefetch::{ROWS_AHEAD, prefetch_ahead};
+use super::vector::unroll;
 use crate::Plan;
 
 /// A window of one band, to be read.
@@ -63,25 +64,20 @@ pub(super) struct Pair<'a> {
     input: Input<'a>,
     kept: Window,
     sides: [Option<Side>; 2],
-    /// Both tiles' bytes in a row of the input.
-    bytes: Range<usize>,
 }
 
 impl<'a> Pair<'a> {
     pub(super) fn new(set: InstructionSet, plan: &'a Plan, input: Input<'a>, kept: Window) -> Self {
         let x = plan.tiling.x;
-        let read = |first: usize, width: usize| {
-            first.saturating_sub(x.radius)..plan.shape.width.min(first + width + x.radius)
-        };
         let sides = [kept.col, kept.col + x.step()].map(|first| {
-            let cols = read(first, x.step());
+            let cols = first.saturating_sub(x.radius)..plan.shape.width.min(first + x.step() + x.radius);
             (first < plan.shape.width).then(|| Side {
                 kept: first..plan.shape.width.min(first + x.step()),
                 inside: cols.start + x.radius - first..cols.end + x.radius - first,
                 bytes: span(plan, input.window, cols),
             })
         });
-        Self { set, plan, input, kept, sides, bytes: span(plan, input.window, read(kept.col, kept.width)) }
+        Self { set, plan, input, kept, sides }
     }
 
     /// How many of the two tiles there are.
@@ -98,28 +94,34 @@ impl<'a> Pair<'a> {
     pub(super) fn read(&self, y: usize, [left, right]: [&mut [f32]; 2]) -> [bool; 2] {
         let Plan { shape, levels, tiling, .. } = self.plan;
         let samples = self.input.starting_at(self.plan, tiling.y.pixel(self.kept.row, y, shape.height));
-        prefetch_ahead(samples, self.bytes.clone(), self.input.window.width * shape.sample.bytes());
-
-        let read = |side: &Option<Side>, values: &mut [f32]| {
-            let Some(Side { kept, inside, bytes }) = side else {
-                values.fill(0.0);
-                return false;
-            };
-            let has_fill =
-                convert::unpack(self.set, levels, &samples[bytes.clone()], &mut values[inside.clone()]);
-            if inside.len() < values.len() {
-                // Past the margin, the last pixel repeats.
-                let end = values.len().min(inside.end + tiling.x.radius);
-                for x in (0..inside.start).chain(inside.end..end) {
-                    values[x] =
-                        values[tiling.x.pixel(kept.start, x, shape.width) + tiling.x.radius - kept.start];
-                }
-                let last = values[end - 1];
-                values[end..].fill(last);
-            }
+        let mut tiles = [left, right];
+        let has_fill = with_sample!(levels.sample, T => dispatch!(self.set, _simd => {
+            let mut has_fill = [false; 2];
+            unroll!(index < 2 => if let Some(Side { inside, bytes, .. }) = &self.sides[index] {
+                prefetch_ahead(samples, bytes.clone(), self.input.window.width * size_of::<T>());
+                has_fill[index] = convert::unpack_as::<T>(*levels, &samples[bytes.clone()], &mut tiles[index][inside.clone()]);
+            });
             has_fill
-        };
-        [read(&self.sides[0], left), read(&self.sides[1], right)]
+        }));
+        for (side, values) in self.sides.iter().zip(tiles) {
+            match side {
+                None => values.fill(0.0),
+                Some(side) if side.inside.len() < values.len() => self.continue_row(side, values),
+                Some(_) => {}
+            }
+        }
+        has_fill
+    }
+
+    /// Mirrors a tile's row at the raster's border. Past the margin, the last pixel repeats.
+    fn continue_row(&self, Side { kept, inside, .. }: &Side, values: &mut [f32]) {
+        let (axis, width) = (self.plan.tiling.x, self.plan.shape.width);
+        let end = values.len().min(inside.end + axis.radius);
+        for x in (0..inside.start).chain(inside.end..end) {
+            values[x] = values[axis.pixel(kept.start, x, width) + axis.radius - kept.start];
+        }
+        let last = values[end - 1];
+        values[end..].fill(last);
     }
 
     /// Reads both tiles and mends their fill. Returns false if they hold nothing else.
@@ -142,18 +144,17 @@ impl<'a> Pair<'a> {
         let row = self.kept.row + y - tiling.y.radius;
         let (samples, later) =
             output.rows[row - output.window.row..].split_first_mut().expect("the row is kept");
-        for (Side { kept, .. }, values) in self.sides.iter().flatten().zip(values) {
-            let bytes = span(self.plan, output.window, kept.clone());
-            let ahead = later.get(ROWS_AHEAD - 1).map_or(&[][..], |row| &row[bytes.clone()]);
-            pack(
-                self.set,
-                levels,
-                &values[tiling.x.radius..][..kept.len()],
-                false,
-                &mut samples[bytes],
-                ahead,
-            );
-        }
+        let ahead = later.get(ROWS_AHEAD - 1).map_or(&[][..], |row| row);
+        dispatch!(self.set, simd => {
+            let packer = Packer::new(simd, levels);
+            for (side, values) in self.sides.iter().zip(values) {
+                if let Some(Side { kept, .. }) = side {
+                    let (start, values) = ((kept.start - output.window.col) * packer.size, &values[tiling.x.radius..][..kept.len()]);
+                    let samples = &mut samples[start..][..kept.len() * packer.size];
+                    packer.pack_row(values, false, samples, ahead.get(start..).unwrap_or_default());
+                }
+            }
+        });
         if has_fill {
             let [from, to] =
                 [self.input.window, output.window].map(|within| span(self.plan, within, self.kept.cols()));

@@ -10,9 +10,8 @@ const CACHE_LINE: usize = 64;
 
 #[inline]
 pub(super) fn prefetch(bytes: &[u8], span: Range<usize>) {
-    for line in 0..=span.len() / CACHE_LINE + 1 {
-        prefetch_index(bytes, span.start + line * CACHE_LINE);
-    }
+    prefetch_part(bytes, span.start, span.len());
+    prefetch_index(bytes, span.end);
 }
 
 /// Fetches what `span` is of its row, a few rows further down.

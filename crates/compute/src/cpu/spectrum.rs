@@ -71,6 +71,7 @@ impl Spectrum {
     }
 
     /// Takes in row `y`: the left tile's pixels, then the right one's. `line` is left scrambled.
+    #[inline]
     pub(super) fn put_row(&mut self, y: usize, line: &mut [f32]) {
         let start = self.start_of_row(y);
         let (strips, scratch) = (&mut self.strips[start..], &mut *self.scratch);
@@ -89,6 +90,7 @@ impl Spectrum {
     }
 
     /// Gives back row `y`: the right tile's pixels, then the left one's.
+    #[inline]
     pub(super) fn get_row(&mut self, y: usize, line: &mut [f32]) {
         let (strips, scratch) = (&self.strips[self.start_of_row(y)..], &mut *self.scratch);
         dispatch!(self.set, simd => fft::inverse_row(simd, &self.twiddles[0], strips, scratch, line));
