@@ -220,7 +220,8 @@ def gpu(folder: Path) -> Iterator[Case]:
     pan, bands = fusion.inputs
     for method in ("fast-ihs", "adaptive"):
         from_host, resident = (
-            partial(job, pan, bands, fusion.out) for job in (gpu_peers.torch_ihs, gpu_peers.torch_ihs_resident)
+            partial(job, pan, bands, fusion.out, method in MODULATING)
+            for job in (gpu_peers.torch_fusion, gpu_peers.torch_fusion_resident)
         )
         pairs.append(
             (

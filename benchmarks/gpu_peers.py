@@ -92,28 +92,37 @@ def cupy_lucy_resident(scene: Scene, _: Scene) -> Job:
     return lambda: (cupy_lucy_of(image), cp.cuda.Device().synchronize())
 
 
-def torch_ihs_of(pan: Any, bands: Any) -> Any:
+def torch_fusion_of(pan: Any, bands: Any, modulates: bool) -> Any:
+    """What `peers.opencv_fusion` does."""
     import torch
+    from torch.nn.functional import conv2d, interpolate
 
-    pan = pan.float()
-    bands = torch.nn.functional.interpolate(bands.float()[None], pan.shape, mode="bicubic")[0]
-    level = bands.mean(0)
-    bands += (pan - pan.mean()) * (level.std() / pan.std()) + level.mean() - level
-    return bands.round_().clamp_(0, 32767).short()
+    def enlarged(coarse: Any) -> Any:
+        return interpolate(coarse[None], pan.shape, mode="bicubic")[0]
+
+    pan, bands, ratio = pan.float(), bands.float(), len(pan) // bands.shape[1]
+    if modulates:
+        blur = torch.softmax(-2 * torch.linspace(-2, 2, 4 * ratio + 1, device=pan.device) ** 2, 0).view(1, 1, -1, 1)
+        soft = conv2d(pan[None], blur, stride=(ratio, 1), padding=(2 * ratio, 0))
+        soft = conv2d(soft, blur.mT, stride=(1, ratio), padding=(0, 2 * ratio))
+        fused = enlarged(bands).mul_(pan.div_(enlarged(soft)[0]))
+    else:
+        fused = enlarged(bands - bands.mean(0)).add_(pan)
+    return fused.round_().clamp_(0, 32767).short()
 
 
-def torch_ihs(pan: Scene, bands: Scene, out: Scene) -> Job:
+def torch_fusion(pan: Scene, bands: Scene, out: Scene, modulates: bool) -> Job:
     import torch
 
     sharp, coarse, fused = (torch.from_numpy(pixels.view("i2")) for pixels in (pan, bands, out))
-    return lambda: fused.copy_(torch_ihs_of(sharp.cuda(), coarse.cuda()))
+    return lambda: fused.copy_(torch_fusion_of(sharp.cuda(), coarse.cuda(), modulates))
 
 
-def torch_ihs_resident(pan: Scene, bands: Scene, _: Scene) -> Job:
+def torch_fusion_resident(pan: Scene, bands: Scene, _: Scene, modulates: bool) -> Job:
     import torch
 
     sharp, coarse = (torch.from_numpy(pixels.view("i2")).cuda() for pixels in (pan, bands))
-    return lambda: (torch_ihs_of(sharp, coarse), torch.cuda.synchronize())
+    return lambda: (torch_fusion_of(sharp, coarse, modulates), torch.cuda.synchronize())
 
 
 def cupy_spectra() -> Job:
