@@ -114,3 +114,11 @@ def test_a_fusion_scores_better_than_enlarging(pair):
     assert scores[0] < scores[1]
     with pytest.raises(TypeError, match="ratio="):
         acutance.assess(sharp, reference=enlarged)
+
+
+def test_a_file_of_many_parts_is_transformed_as_its_array_is(tmp_path):
+    path = np.arange(-64, 64)[:, None, None]
+    cube = (np.cos(path) * np.exp(-((path / 9) ** 2)) * np.random.default_rng(0).uniform(1, 2, (97, 101))).astype("f4")
+    np.save(tmp_path / "in.npy", cube)
+    command("spectra", "transform", tmp_path / "in.npy", tmp_path / "out.npy", "--opd-step", 0.3)
+    assert_array_equal(np.load(tmp_path / "out.npy"), acutance.spectra.transform(cube, opd_step=0.3, axis=0))

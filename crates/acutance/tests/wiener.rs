@@ -52,6 +52,23 @@ fn a_gaussian_blur_is_undone_with_no_seams_and_no_ringing_at_borders() {
 }
 
 #[test]
+fn a_glint_is_restored_to_a_thousandth_of_its_height_at_any_distance() {
+    let mut glint = vec![0.0; WIDTH * HEIGHT];
+    glint[HEIGHT / 2 * WIDTH + WIDTH / 2] = 1.0;
+    for nyquist in [0.05_f64, 0.15, 0.4, 0.7, 0.9] {
+        let expected = filtered(&glint, |fx, fy| {
+            let blur = nyquist.powf(4.0 * (fx * fx + fy * fy));
+            ((1.0 + BALANCE) * blur / (blur * blur + BALANCE)).into()
+        });
+        let job = restore(Blur::Gaussian(Nyquist::new(nyquist, nyquist).unwrap()));
+        let found = job.array(&Engine::default(), &glint, WIDTH, HEIGHT).unwrap();
+        let worst =
+            found.iter().zip(expected).map(|(found, expected)| (found - expected).abs()).fold(0.0, f32::max);
+        assert!(worst < 1e-3, "off by {worst} for {nyquist} at Nyquist");
+    }
+}
+
+#[test]
 fn a_lopsided_psf_is_neither_mirrored_nor_moved_nor_left_unscaled() {
     assert_psf_is_undone(&[0.0, 10.0, 0.0, 5.0, 50.0, 30.0, 0.0, 3.0, 2.0], 3, [1.0, 1.0]);
 }

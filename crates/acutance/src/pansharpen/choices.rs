@@ -32,6 +32,13 @@ named! {
     }
 }
 
+impl Method {
+    /// Whether the bands' MTF shapes the detail that it injects.
+    pub fn uses_mtf(self) -> bool {
+        matches!(self, Self::Adaptive | Self::BdsdPc | Self::MtfGlp | Self::MtfGlpHpm)
+    }
+}
+
 named! {
     /// Whether to measure how far the bands lie from where they are said to, and undo that.
     Align, "ways to align" {

@@ -1,6 +1,6 @@
 //! A fusion in words.
 
-use acutance::pansharpen::{Alignment, Basis, Method, Summary};
+use acutance::pansharpen::{Alignment, Basis, Summary};
 
 use super::fill;
 
@@ -22,12 +22,10 @@ pub fn findings(summary: &Summary) -> Vec<String> {
         |numbers: &[f64]| numbers.iter().map(|number| format!("{number:.3}")).collect::<Vec<_>>().join(", ");
     let nyquist = &treatment.nyquist;
     let nyquist = if nyquist.iter().all(|own| *own == nyquist[0]) { &nyquist[..1] } else { nyquist };
-    let uses_mtf =
-        matches!(treatment.method, Method::Adaptive | Method::BdsdPc | Method::MtfGlp | Method::MtfGlpHpm);
     let method = [
         Some(treatment.method.to_string()),
         treatment.weights().map(|weights| format!("weights {}", listed(weights))),
-        uses_mtf.then(|| format!("bands' MTF at Nyquist {}", listed(nyquist))),
+        treatment.method.uses_mtf().then(|| format!("bands' MTF at Nyquist {}", listed(nyquist))),
         (treatment.band_softening() < 1.0)
             .then(|| format!("bands softened to {:.2} there", treatment.band_softening())),
         (treatment.pan_boost() > 1.0).then(|| format!("pan sharpened {:.2} times", treatment.pan_boost())),
