@@ -74,7 +74,8 @@ def reworded(message: str) -> str:
     """One of the library's messages, with keywords where it names flags."""
 
     def keyword(found: re.Match[str]) -> str:
-        return _keyword(found[1]) + ("=True" if found[1] == "overwrite" else "=")
+        value = "True" if found[1] == "overwrite" else f'"{found[2]}"' if found[2] else ""
+        return f"{_keyword(found[1])}={value}"
 
     message = re.split(r"\n\n(?:Usage:|For more information|  tip: to pass)", message.removeprefix("error: "))[0]
-    return re.sub(r"(?<![\w/.-])--([a-z][a-z-]*)(?: <[^>]*>)?", keyword, message).strip()
+    return re.sub(r"(?<![\w/.-])--([a-z][a-z-]*)(?: <[^>]*>| (cpu|brovey|fast-ihs|richardson-lucy|magnitude|\d+M)\b)?", keyword, message).strip()

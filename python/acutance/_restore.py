@@ -77,7 +77,8 @@ def restore(
     channel_axis : int
         The axis of the bands, if it is not the first.
     device : str
-        ``"auto"``, ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. The pixels are the same on each.
+        ``"auto"``, ``"cpu"``, ``"cuda"`` or ``"cuda:N"``, which give the same pixels; or ``"wgpu"`` or
+        ``"wgpu:N"``, within a count of those.
     threads : int
         By default one for each core, or for Dask one for each chunk.
     out : array

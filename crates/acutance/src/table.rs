@@ -3,6 +3,11 @@
 use crate::error::require;
 use crate::{Error, Result};
 
+/// What spreadsheets and statistics programs write in place of a number.
+const MISSING: [&str; 7] = ["n/a", "na", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"];
+/// Words that change what a column's numbers mean.
+const UNITS: [&str; 9] = ["nm", "um", "µm", "μm", "mm", "cm", "nyquist", "mrad", "ph"];
+
 /// A line that has something in it.
 struct Row {
     /// Its number, from 1.
@@ -16,6 +21,14 @@ struct Row {
 impl Row {
     fn has_numbers(&self, least: usize) -> bool {
         !self.is_comment && self.cells.iter().filter(|cell| number(cell).is_some()).count() >= least
+    }
+
+    /// Whether it would be all numbers, but for some that are marked as missing.
+    fn lacks_numbers(&self) -> bool {
+        let mut others = self.cells.iter().filter(|cell| number(cell).is_none()).peekable();
+        !self.is_comment
+            && others.peek().is_some()
+            && others.all(|cell| MISSING.contains(&&*cell.to_lowercase()))
     }
 
     fn starts_with_number(&self) -> bool {
@@ -35,17 +48,38 @@ fn number(cell: &str) -> Option<f64> {
     } else {
         digits.to_owned()
     };
-    digits.replace(',', ".").replace('−', "-").parse().ok().map(|value: f64| value * scale)
+    let value: f64 = digits.replace(',', ".").replace('−', "-").parse().ok()?;
+    // A comma at the end comes before an empty cell.
+    (!digits.ends_with(',')).then_some(value * scale)
+}
+
+/// The words of `text`, where what is in brackets belongs to the word before it, as in `OPD (nm)`.
+fn words(text: &str) -> Vec<String> {
+    let (mut words, mut is_open): (Vec<String>, _) = (Vec::new(), false);
+    for word in text.split_whitespace().map(|word| word.trim_matches('"')) {
+        let is_bracketed = is_open || word.starts_with(['(', '[']);
+        // A row of units has nothing but brackets.
+        match words.last_mut().filter(|last| is_open || (is_bracketed && !last.ends_with([')', ']']))) {
+            Some(last) => *last = format!("{last} {word}"),
+            None => words.push(word.to_owned()),
+        }
+        is_open = is_bracketed && !word.ends_with([')', ']']);
+    }
+    words
+}
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric()).any(|word| words.contains(&word))
 }
 
 /// Splits `text` at `separator`, where a space stands for any run of white space.
 fn rows(text: &str, separator: u8) -> Vec<Row> {
     let row = |(line, whole): (usize, &str)| {
         let is_error_cell =
-            ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"].iter().any(|cell| whole.starts_with(cell));
+            whole.starts_with('#') && MISSING.iter().any(|cell| whole.to_lowercase().starts_with(cell));
         let text = if is_error_cell { whole } else { whole.trim_start_matches(['#', '%']) };
         let mut cells: Vec<String> = if separator == b' ' {
-            text.split_whitespace().map(|cell| cell.trim_matches('"').to_owned()).collect()
+            words(text)
         } else if !text.contains('"') {
             // A reader takes far longer to set up than a row does to read.
             text.split(char::from(separator)).map(|cell| cell.trim().to_owned()).collect()
@@ -73,6 +107,29 @@ fn are_named_pairs(rows: &[Row]) -> bool {
         && data.iter().filter(|row| row.starts_with_number()).all(is_pair)
 }
 
+/// Of the rows `above` a table of `width` columns, its heading and any row of units under that. Only where
+/// cells `are_parted` by more than spaces can a heading go on over empty columns, or the units stop short.
+fn headings(above: &[Row], width: usize, are_parted: bool, least: usize) -> Result<Vec<&Row>> {
+    let mut nearest = above.iter().rev().take(2).map(|row| Some(row).filter(|row| !row.has_numbers(least)));
+    let [last, before] = [(); 2].map(|()| nearest.next().flatten());
+    let spans = |row: &&Row| row.cells.len() == width || (are_parted && row.cells.len() > width);
+    let has_gaps = |row: &Row| row.cells.len() < width || row.cells.iter().any(String::is_empty);
+    let found: Vec<_> = match (before.filter(spans), last) {
+        (Some(names), Some(units)) if are_parted && has_gaps(units) => vec![names, units],
+        // Above a whole heading, a row of another length is a title.
+        (Some(names), Some(units)) if spans(&units) && names.cells.len() != units.cells.len() => vec![units],
+        (names, last) => names.into_iter().chain(last.filter(spans)).collect(),
+    };
+    if let Some(row) = last.filter(|row| found.is_empty() && !row.has_numbers(1)) {
+        require!(
+            !has_word(&row.cells.join(" ").to_lowercase(), &UNITS),
+            "row {}: it is not clear which column this names the unit of\n  give each column a heading, with commas or tabs between them",
+            row.line
+        );
+    }
+    Ok(found)
+}
+
 /// A column's heading, in lower case, and its cells.
 pub(crate) struct Column {
     pub(crate) heading: String,
@@ -81,7 +138,7 @@ pub(crate) struct Column {
 
 impl Column {
     pub(crate) fn has_word(&self, words: &[&str]) -> bool {
-        self.heading.split(|letter: char| !letter.is_alphanumeric()).any(|word| words.contains(&word))
+        has_word(&self.heading, words)
     }
 
     pub(crate) fn mentions(&self, parts: &[&str]) -> bool {
@@ -119,12 +176,12 @@ impl Column {
 pub(crate) fn columns(text: &str, what: &str, least: usize, keywords: &[&str]) -> Result<Vec<Column>> {
     // Of the separators that find the most rows of numbers, the last: a comma may be a decimal mark, unless the
     // heading names what is on each side of it.
-    let splits = [b' ', b',', b'|', b';', b'\t'].map(|separator| (separator == b',', rows(text, separator)));
+    let splits = [b' ', b',', b'|', b';', b'\t'].map(|separator| (separator, rows(text, separator)));
     let count =
         |rows: &[Row]| rows.iter().filter(|row| row.has_numbers(least) && row.starts_with_number()).count();
-    let (by_commas, mut above) = splits
+    let (separator, mut above) = splits
         .into_iter()
-        .max_by_key(|(by_commas, rows)| (count(rows), *by_commas && are_named_pairs(rows)))
+        .max_by_key(|(separator, rows)| (count(rows), *separator == b',' && are_named_pairs(rows)))
         .unwrap_or_default();
     require!(count(&above) > 0, "there are no rows of {what}");
 
@@ -132,29 +189,25 @@ pub(crate) fn columns(text: &str, what: &str, least: usize, keywords: &[&str]) -
     above.truncate(above.iter().rposition(Row::starts_with_number).map_or(0, |last| last + 1));
     let width =
         above.iter().filter(|row| row.starts_with_number()).map(|row| row.cells.len()).max().unwrap_or(0);
-    let is_data =
-        |row: &Row| row.has_numbers(least) && (row.starts_with_number() || row.cells.len() == width);
+    let is_data = |row: &Row| match row.cells.len() == width {
+        true => row.has_numbers(least) || row.lacks_numbers(),
+        false => row.has_numbers(least) && row.starts_with_number(),
+    };
     let mut data = above.split_off(above.iter().position(is_data).unwrap_or(0));
-    // The heading may have a row of units under it, and may come again further down.
-    let headings: Vec<_> = above
-        .iter()
-        .rev()
-        .take(2)
-        .filter(|row| row.cells.len() == width && !row.has_numbers(least))
-        .collect();
+    let headings = headings(&above, width, separator != b' ', least)?;
+    // The heading may come again further down.
     data.retain(|row| !row.is_comment && headings.iter().all(|heading| heading.cells != row.cells));
 
     let is_whole = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit());
     require!(
-        !by_commas || width <= 2 || !data.iter().flat_map(|row| &row.cells).all(is_whole),
+        separator != b',' || width <= 2 || !data.iter().flat_map(|row| &row.cells).all(is_whole),
         "row {}: commas seem to both separate the columns and mark the decimals\n  save the table with semicolons, or with decimal points",
         data[data.len().min(2) - 1].line
     );
     let column = |index: usize| Column {
         heading: headings
             .iter()
-            .rev()
-            .map(|row| row.cells[index].to_lowercase())
+            .filter_map(|row| Some(row.cells.get(index)?.to_lowercase()))
             .collect::<Vec<_>>()
             .join(" ")
             .trim()
@@ -164,5 +217,6 @@ pub(crate) fn columns(text: &str, what: &str, least: usize, keywords: &[&str]) -
     let is_wanted = |column: &Column| {
         column.mentions(keywords) || column.cells.iter().any(|(_, cell)| number(cell).is_some())
     };
-    Ok((0..width).map(column).filter(is_wanted).collect())
+    let named = headings.iter().map(|row| row.cells.len()).fold(width, usize::max);
+    Ok((0..named).map(column).filter(is_wanted).collect())
 }

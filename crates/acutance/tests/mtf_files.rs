@@ -58,6 +58,8 @@ fn what_cannot_be_an_mtf_is_refused_with_its_row_and_cause() {
         ("f,mtf\n0,100\n0.5,12\n", "row 2: an MTF cannot be 100\n  if it is in percent"),
         ("f,mtf\n0,1\n50,0.5\n100,0.1\n", "row 3: the frequency 50 is not in cycles per pixel"),
         ("frequency / Nyquist,mtf\n0,1\n1,0.1\n", "not in cycles per pixel"),
+        ("f/Nyquist,MTF,notes\n0,1,\n1,0.1,\n", "not in cycles per pixel"),
+        ("f,mtf_x,mtf_y\n0,1,\n0.5,0.1,\n", "row 2: \"\" is not a number"),
         ("f,mtf\n0,1\n\n0.2,n/a\n0.5,0.1\n", "row 4: \"n/a\" is not a number"),
         ("f,mtf\n0,1\n0.2,NaN\n0.5,0.1\n", "row 3"),
         ("f,mtf\n0,1\n0.2,0.5\n0.2,0.4\n0.5,0.1\n", "row 4: the frequency 0.2 has another value in row 3"),

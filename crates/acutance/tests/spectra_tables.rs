@@ -17,10 +17,23 @@ fn path_differences_are_the_same_however_they_are_laid_out() {
         "Sweep 1\r\n-0,5\r\n0,25\r\n2\r\n",
         "0 -0.5\n1 0.25\n2 2\n",
         "gain,OPD [nm]\n7,-500\n3,250\n9,2000\n",
+        "sample,OPD (nm),notes\n0,-500.0,\n1,250.0,\n2,2000.0,\n",
+        "OPD;gain\nnm;\n-500;7\n250;3\n2000;9\n",
+        "sample OPD (nm)\n0 -500\n1 250\n2 2000\n",
+        "sample OPD\n[-] [nm]\n0 -500\n1 250\n2 2000\n",
+        "Sweep, in mm, of May\nsample,opd\n0,-0.5\n1,0.25\n2,2\n",
     ] {
         assert_eq!(read(text, read_paths), Ok(vec![-0.5, 0.25, 2.0]), "{text:?}");
     }
-    assert!(read("sample\n0\n1\n2\n", read_paths).unwrap_err().contains("count the samples"));
+    for (text, cause) in [
+        ("sample\n0\n1\n2\n", "count the samples"),
+        ("sample,OPD (nm)\n0,\n1,\n2,\n", "row 2: \"\" is not a number"),
+        ("opd\nn/a\n0.25\n2\n", "row 2: \"n/a\" is not a number"),
+        ("sample path in nm\n0 -500\n1 250\n", "row 1: it is not clear which column"),
+    ] {
+        let error = read(text, read_paths).unwrap_err();
+        assert!(error.contains(cause), "{text:?}: {error}");
+    }
 }
 
 #[test]
