@@ -43,7 +43,9 @@ fn number(cell: &str) -> Option<f64> {
     let groups: Vec<_> = digits.split(char::is_whitespace).collect();
     let is_grouped =
         groups[1..].iter().all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3);
-    let digits = if is_grouped && groups[0].bytes().all(|byte| byte.is_ascii_digit()) {
+    let digits = if is_grouped
+        && groups[0].trim_start_matches(['-', '−']).bytes().all(|byte| byte.is_ascii_digit())
+    {
         groups.concat()
     } else {
         digits.to_owned()

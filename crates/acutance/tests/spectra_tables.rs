@@ -19,6 +19,7 @@ fn path_differences_are_the_same_however_they_are_laid_out() {
         "gain,OPD [nm]\n7,-500\n3,250\n9,2000\n",
         "sample,OPD (nm),notes\n0,-500.0,\n1,250.0,\n2,2000.0,\n",
         "OPD;gain\nnm;\n-500;7\n250;3\n2000;9\n",
+        "OPD (nm);gain\n-0 500;7\n250;3\n2 000;9\n",
         "sample OPD (nm)\n0 -500\n1 250\n2 2000\n",
         "sample OPD\n[-] [nm]\n0 -500\n1 250\n2 2000\n",
         "Sweep, in mm, of May\nsample,opd\n0,-0.5\n1,0.25\n2,2\n",
