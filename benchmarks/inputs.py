@@ -1,4 +1,4 @@
-"""Scenes for the benchmark, which no test or tuning uses: rough ground with turned fields on it, blurred and noisy."""
+"""Scenes for the benchmark, which no test uses: rough ground with turned fields on it, blurred and noisy."""
 
 from functools import cache
 from typing import Any

@@ -25,6 +25,8 @@ FLAG_OF = {
 }
 _KEYWORD_OF = {flag: keyword for keyword, flag in FLAG_OF.items()}
 _WINDOWS = ("edges", "lines", "points", "sines")
+# A flag in a message, with its placeholder or the value that is advised for it.
+_NAMED_FLAG = r"(?<![\w/.-])--([a-z][a-z-]*)(?: <[^>]*>| (cpu|brovey|fast-ihs|richardson-lucy|magnitude|\d+M)\b)?"
 
 
 def defaults(job: str) -> dict[str, Any]:
@@ -78,4 +80,4 @@ def reworded(message: str) -> str:
         return f"{_keyword(found[1])}={value}"
 
     message = re.split(r"\n\n(?:Usage:|For more information|  tip: to pass)", message.removeprefix("error: "))[0]
-    return re.sub(r"(?<![\w/.-])--([a-z][a-z-]*)(?: <[^>]*>| (cpu|brovey|fast-ihs|richardson-lucy|magnitude|\d+M)\b)?", keyword, message).strip()
+    return re.sub(_NAMED_FLAG, keyword, message).strip()
