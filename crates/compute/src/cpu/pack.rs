@@ -24,6 +24,7 @@ pub(super) struct Packer<'a, S: Simd> {
     /// The bytes of a group, for types that have no more digits than `f32`.
     in_vectors: usize,
     avoids_fill: bool,
+    range: [Vector<S>; 2],
     /// What a gap becomes.
     fill: f32,
 }
@@ -35,7 +36,15 @@ impl<'a, S: Simd> Packer<'a, S> {
         let in_vectors =
             if size <= 2 || sample == SampleType::F32 { size * Vector::<S>::IN_GROUP } else { usize::MAX };
         let fill = if levels.fill.is_nan() && !sample.is_float() { 0.0 } else { levels.fill };
-        Self { simd, levels, size, in_vectors, avoids_fill: levels.fill_is_in_range(), fill }
+        Self {
+            simd,
+            levels,
+            size,
+            in_vectors,
+            avoids_fill: levels.fill_is_in_range(),
+            range: [Vector::splat(simd, levels.low), Vector::splat(simd, levels.high)],
+            fill,
+        }
     }
 
     /// Converts all of `values`, and if it `keeps_gaps`, NaN to the fill value. Fetches as much of a row `ahead`.
@@ -51,12 +60,28 @@ impl<'a, S: Simd> Packer<'a, S> {
                 (0, &padded[..len])
             }
         };
-        for index in 0..values.len().div_ceil(len) {
-            // The last group overlaps the one before it, so that it too is whole.
-            let first = last.min(index * len);
-            let (group, at) = (Vector::load_group(self.simd, values, first), first * self.size);
-            self.pack(group, keeps_gaps.then_some(group), &mut samples[at..], (ahead, at));
+        // A loop of its own for the commonest samples, with nothing left to decide inside it.
+        if self.size == 2 && !self.avoids_fill && !keeps_gaps && samples.len() >= 2 * values.len() {
+            let known = Self { size: 2, in_vectors: 2 * len, avoids_fill: false, ..*self };
+            known.pack_groups(values, last, false, &mut samples[..2 * values.len()], ahead);
+        } else {
+            self.pack_groups(values, last, keeps_gaps, samples, ahead);
         }
+    }
+
+    /// The `last` group overlaps the one before it, so that it too is whole.
+    #[inline(always)]
+    fn pack_groups(&self, values: &[f32], last: usize, keeps_gaps: bool, samples: &mut [u8], ahead: &[u8]) {
+        let len = Vector::<S>::IN_GROUP;
+        let whole = values[..last.next_multiple_of(len)]
+            .chunks_exact(len)
+            .zip(samples.chunks_exact_mut(len * self.size));
+        for (index, (values, samples)) in whole.enumerate() {
+            let group = Vector::load_group(self.simd, values, 0);
+            self.pack(group, keeps_gaps.then_some(group), samples, (ahead, index * len * self.size));
+        }
+        let (group, at) = (Vector::load_group(self.simd, values, last), last * self.size);
+        self.pack(group, keeps_gaps.then_some(group), &mut samples[at..], (ahead, at));
     }
 
     /// Converts as many of `values` as `samples` has room for, and fetches as much of a row ahead, from `at`.
@@ -70,7 +95,7 @@ impl<'a, S: Simd> Packer<'a, S> {
         (ahead, at): (&[u8], usize),
     ) {
         let (simd, lanes, len) = (self.simd, Vector::<S>::LANES, Vector::<S>::IN_GROUP);
-        let (low, high) = (Vector::splat(simd, self.levels.low), Vector::splat(simd, self.levels.high));
+        let [low, high] = self.range;
         unroll!(part < GROUP => values[part].0 = values[part].max(low).0.min(high.0));
         if self.avoids_fill {
             let (fill, guard) = (Vector::splat(simd, self.fill), Vector::splat(simd, self.levels.guard));
