@@ -95,7 +95,8 @@ struct Exact {
     /// The filter's gain and the input's power, in each column up to the middle one. The rest mirror them.
     columns: Vec<(Complex64, f64)>,
     allowed: f64,
-    largest_lost: f64,
+    /// How far the taps reach, along x and y, that are too large to lose.
+    least_radius: [usize; 2],
 }
 
 impl Exact {
@@ -118,7 +119,12 @@ impl Exact {
             energy[0].iter_mut().zip(row).for_each(|(sum, tap)| *sum += tap.re * tap.re);
             energy[1][y] = row.iter().map(|tap| tap.re * tap.re).sum();
         }
-        let mut exact = Self { taps, energy, columns, allowed: 0.0, largest_lost };
+        let mut least_radius = [0; 2];
+        for (at, _) in taps.values.iter().enumerate().filter(|(_, tap)| tap.re.abs() > largest_lost) {
+            let away = [offset(at % width, width), offset(at / width, height)].map(isize::unsigned_abs);
+            least_radius = [0, 1].map(|axis| least_radius[axis].max(away[axis]));
+        }
+        let mut exact = Self { taps, energy, columns, allowed: 0.0, least_radius };
         let total = |(x, column): (usize, &[(Complex64, f64)])| {
             exact.share(x) * column.iter().map(|bin| bin.1).sum::<f64>()
         };
@@ -141,16 +147,6 @@ impl Exact {
             .sum()
     }
 
-    /// Whether any tap beyond `radius` is too large to lose.
-    fn loses_a_peak(&self, radius: [usize; 2]) -> bool {
-        let Grid { width, height, values } = &self.taps;
-        let is_beyond = |at: usize| {
-            offset(at % width, *width).unsigned_abs() > radius[0]
-                || offset(at / width, *height).unsigned_abs() > radius[1]
-        };
-        values.iter().enumerate().any(|(at, tap)| tap.re.abs() > self.largest_lost && is_beyond(at))
-    }
-
     /// The kernel cut to `radius`, with the filter's own gain on flat ground.
     fn cut(&self, radius: [usize; 2]) -> Kernel {
         let [taper_x, taper_y] = radius.map(taper);
@@ -165,7 +161,7 @@ impl Exact {
         // Where a cut errs, an input has at least half its power at Nyquist, so most radii fail with no transform.
         let weakest = 0.5 * self.columns[width / 2 * height].1.min(self.columns[height / 2].1);
         if (self.tail(0, radius[0]) + self.tail(1, radius[1])) * weakest > self.allowed
-            || self.loses_a_peak(radius)
+            || (0..2).any(|axis| radius[axis] < self.least_radius[axis])
         {
             return None;
         }
