@@ -62,7 +62,7 @@ fn words(text: &str) -> Vec<String> {
         let is_bracketed = is_open || word.starts_with(['(', '[']);
         // A row of units has nothing but brackets.
         match words.last_mut().filter(|last| is_open || (is_bracketed && !last.ends_with([')', ']']))) {
-            Some(last) => *last = format!("{last} {word}"),
+            Some(last) => last.extend([" ", word]),
             None => words.push(word.to_owned()),
         }
         is_open = is_bracketed && !word.ends_with([')', ']']);
