@@ -175,15 +175,15 @@ def opencv_lines(scene: Scene) -> Job:
     return on_threads(strip, range(0, len(scene), 256))
 
 
-def enlarged(coarse: Scene, ratio: int, rows: range) -> Any:
+def enlarged(coarse: Scene, ratio: int, rows: slice) -> Any:
     """Some rows of ``coarse``, enlarged by cubic interpolation."""
     import cv2
 
     fine = cv2.resize(coarse.astype("f4", copy=False), None, fx=ratio, fy=ratio, interpolation=cv2.INTER_CUBIC)
-    return fine[rows.start : rows.stop]
+    return fine[rows]
 
 
-def opencv_fusion(pan: Scene, bands: Scene, out: Scene, modulates: bool = False) -> Job:
+def opencv_fusion(pan: Scene, bands: Scene, out: Scene, modulates: bool) -> Job:
     """Fast IHS, or MTF-GLP with high-pass modulation and one MTF for all the bands. Neither matches or aligns."""
     import cv2
 
@@ -192,10 +192,8 @@ def opencv_fusion(pan: Scene, bands: Scene, out: Scene, modulates: bool = False)
 
     def strip(y: int) -> None:
         top, sharp, targets = max(y // ratio - margin, 0), pan[y : y + 128], out[:, y : y + 128]
-        coarse, rows = (
-            bands[:, top : (y + 128) // ratio + margin].astype("f4"),
-            range(y - top * ratio, y - top * ratio + len(sharp)),
-        )
+        coarse = bands[:, top : (y + 128) // ratio + margin].astype("f4")
+        rows = slice(y - top * ratio, y - top * ratio + len(sharp))
         if modulates:
             around = pan[top * ratio : y + 128 + margin * ratio].astype("f4")
             soft = cv2.GaussianBlur(around, (4 * ratio + 1,) * 2, ratio / 2)[ratio // 2 :: ratio, ratio // 2 :: ratio]
